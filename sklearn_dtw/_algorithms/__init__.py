@@ -1,0 +1,1 @@
+"""Algorithms over packed collections. Nothing here knows scikit-learn."""

@@ -1,0 +1,1 @@
+"""Estimators and public functions: parameters, fitted attributes and docstrings."""

@@ -1,0 +1,1 @@
+"""The boundary: users' input is checked and packed here, once."""

@@ -1,0 +1,1 @@
+"""Distances and alignments over packed collections: grouping, chunks and threads."""

@@ -1,0 +1,1 @@
+"""Numba kernels. They validate nothing, draw nothing and start no thread."""
