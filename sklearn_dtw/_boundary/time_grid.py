@@ -1,0 +1,103 @@
+"""Find the regular grid on which the series of a long table were sampled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Share of a step by which a rounded or jittered spacing may miss the grid.
+STEP_TOLERANCE = 0.1
+# Bounds the memory of the filled series, and rejects grids that fit by accident.
+MAX_STEPS_PER_ROW = 10
+
+HOURS_PER_DAY = 24
+MEAN_DAYS_PER_MONTH = 365.2425 / 12
+# Months differ in length, and their first or last working day moves as well.
+MONTH_TOLERANCE_DAYS = 6
+
+
+def count_steps(
+    times: pd.Index, time_codes: np.ndarray, same_series: np.ndarray
+) -> np.ndarray | None:
+    """Count the grid steps between neighbouring rows; None if there is no grid.
+
+    `times` holds the distinct times in order, and `time_codes` points into it for
+    each row, the rows being sorted by series and time. `same_series` marks the
+    pairs of neighbours to measure. Pairs across series say nothing about the step,
+    since each series may start at its own offset.
+    """
+    for spacings in _candidate_spacings(times, time_codes, same_series):
+        steps = _as_whole_steps(spacings)
+        if steps is not None:
+            return steps
+    return None
+
+
+def _candidate_spacings(
+    times: pd.Index, time_codes: np.ndarray, same_series: np.ndarray
+) -> Iterator[np.ndarray]:
+    """Yield the spacings in each unit that may make them regular, calendar first."""
+
+    def spacings_of(ticks: np.ndarray) -> np.ndarray:
+        return np.diff(ticks[time_codes])[same_series]
+
+    if times.dtype.kind != "M":
+        yield spacings_of(times.asi8 if hasattr(times, "asi8") else times.to_numpy())
+        return
+
+    ticks_per_hour = np.timedelta64(1, "h") / np.timedelta64(1, times.unit)
+    hours = spacings_of(times.asi8) / ticks_per_hour
+    # Daylight saving moves a spacing by an hour, also once it is stored as UTC.
+    days = _round_to_unit(hours, HOURS_PER_DAY, tolerance=1)
+    if days is None:
+        if times.tz is not None and hours.min() >= 1:
+            clock_hours = spacings_of(times.tz_localize(None).asi8) / ticks_per_hour
+            # An hourly grid follows elapsed time: a skipped clock hour is no gap.
+            if clock_hours.min() > 1:
+                yield clock_hours
+        yield hours
+        return
+
+    if days.min() == 1 and times.dayofweek.max() < 5:
+        dates = times.tz_localize(None).to_numpy().astype("datetime64[D]")
+        yield spacings_of(np.busday_count(dates[0], dates))
+    months = _round_to_unit(days, MEAN_DAYS_PER_MONTH, MONTH_TOLERANCE_DAYS)
+    # Exact multiples of, say, four weeks only resemble months.
+    if months is not None and (days / days.min() % 1).any():
+        yield months
+    yield days
+
+
+def _as_whole_steps(spacings: np.ndarray) -> np.ndarray | None:
+    """Express the spacings as multiples of the smallest, if that makes a grid."""
+    smallest = spacings.min()
+    is_single_step = spacings < 1.5 * smallest
+    # A few stray readings must not impose their finer step on every series.
+    if np.count_nonzero(is_single_step) * MAX_STEPS_PER_ROW < len(spacings):
+        return None
+    # Averaging cancels rounding errors, which a long gap would multiply.
+    step = spacings.mean(where=is_single_step)
+    if spacings.mean() > MAX_STEPS_PER_ROW * step:
+        return None
+    steps = _round_to_unit(spacings, step, STEP_TOLERANCE * step)
+    return None if steps is None else steps.astype(np.intp)
+
+
+def _round_to_unit(
+    spacings: np.ndarray, unit: float, tolerance: float
+) -> np.ndarray | None:
+    """Count whole units; None unless each spacing is near a positive multiple."""
+    if spacings.min() < unit - tolerance:
+        return None
+    # In place where possible: on millions of rows, allocation is most of the cost.
+    units = spacings / unit
+    whole_units = np.rint(units)
+    units -= whole_units
+    # The margin keeps an error of exactly `tolerance` from failing by rounding.
+    fits = np.abs(units, out=units).max() <= tolerance / unit + 1e-9
+    return whole_units if fits else None
