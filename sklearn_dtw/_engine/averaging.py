@@ -1,0 +1,94 @@
+"""Aligning series to a centre, and adding up the values that meet each of its steps."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .._kernels.means import pull_center
+from .._kernels.vector import LANES
+from .collection import Collection, flat
+from .metric import Metric
+from .parallel import CHUNK_CELLS, chunks, run
+
+# Series in one subgradient step: one vector of them.
+BATCH = LANES
+_NO_RATES = np.empty(0)
+
+
+class Cluster(NamedTuple):
+    center: np.ndarray
+    members: Collection
+    weights: np.ndarray
+    # For members with open gaps: each one's price for a step off the diagonal.
+    stiffness: np.ndarray | None = None
+
+    def take(self, rows: np.ndarray | slice) -> "Cluster":
+        stiffness = None if self.stiffness is None else self.stiffness[rows]
+        return Cluster(self.center, self.members.take(rows), self.weights[rows], stiffness)
+
+    def cells(self, metric: Metric) -> np.ndarray:
+        return metric.cells(self.members.lengths, len(self.center)) * self.center.shape[1]
+
+
+class Pull(NamedTuple):
+    """What an alignment gives a centre: weighted sums and counts of its residuals."""
+
+    sums: np.ndarray
+    counts: np.ndarray
+    cost: float
+
+    def merge(self, other: "Pull") -> "Pull":
+        return Pull(self.sums + other.sums, self.counts + other.counts, self.cost + other.cost)
+
+    def mean(self, center: np.ndarray) -> np.ndarray:
+        """Return the mean of each step. One that met only gaps keeps its value."""
+        return center + self.sums / np.where(self.counts > 0, self.counts, 1)
+
+
+def _pull(cluster: Cluster, metric: Metric, rates: np.ndarray = _NO_RATES) -> Pull:
+    center, members, weights, stiffness = cluster
+    sums, counts = np.zeros(center.shape), np.zeros(center.shape)
+    costs = np.empty(len(members))
+    channels, _, window = metric.form(members.n_channels)
+    observed = flat(members.unfilled().values)
+    pull_center(
+        center.ravel(), members.packed, observed, weights, channels, window, stiffness,
+        rates, sums.ravel(), counts.ravel(), costs,
+    )  # fmt: skip
+    return Pull(sums, counts, float((weights * costs).sum()))
+
+
+def pull_centers(clusters: Sequence[Cluster], metric: Metric, n_jobs: int | None) -> list[Pull]:
+    """Align every cluster's members to its centre."""
+    owners, parts, total = [], [], 0.0
+    for number, cluster in enumerate(clusters):
+        cluster = cluster.take(cluster.members.by_length())
+        cells = cluster.cells(metric)
+        total += cells.sum()
+        for rows in chunks(cells, CHUNK_CELLS / 2):
+            owners.append(number)
+            parts.append(cluster.take(rows))
+    pulls: dict[int, Pull] = {}
+    results = run(lambda part: _pull(part, metric), parts, n_jobs, 2 * total)
+    for owner, pull in zip(owners, results, strict=True):
+        pulls[owner] = pulls[owner].merge(pull) if owner in pulls else pull
+    return list(pulls.values())
+
+
+def descend(
+    clusters: Sequence[Cluster],
+    rates: Sequence[np.ndarray],
+    metric: Metric,
+    n_jobs: int | None,
+) -> list[np.ndarray]:
+    """Step each centre after every `BATCH` of its members, at that batch's rate."""
+    cells = [cluster.cells(metric) for cluster in clusters]
+
+    def walk(number: int) -> np.ndarray:
+        cluster = clusters[number]._replace(center=clusters[number].center.copy())
+        for rows in chunks(cells[number]):
+            _pull(cluster.take(rows), metric, rates[number][rows.start // BATCH :])
+        return cluster.center
+
+    return run(walk, range(len(clusters)), n_jobs, 2 * sum(map(np.sum, cells)))

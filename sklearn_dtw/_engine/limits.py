@@ -1,0 +1,52 @@
+"""Sizes past which a call is refused at once, not left to exhaust the machine."""
+
+import numpy as np
+
+from .._kernels.vector import LANES
+from .metric import Metric
+
+GIB = 2**30
+MAX_MATRIX_BYTES = 16 * GIB
+MAX_PATH_TABLE_BYTES = 4 * GIB
+_BYTES_PER_CELL = 1 / 4
+MAX_PATH_CELLS = MAX_PATH_TABLE_BYTES / _BYTES_PER_CELL
+MAX_CLOSURE_POINTS = 10_000
+MAX_SIMPLIFY_WORK = 2e11
+MAX_CUBIC_SIMPLIFY_STEPS = 6000
+
+
+def check_matrix(n_rows: int, n_columns: int) -> None:
+    size = 8 * n_rows * n_columns
+    if size > MAX_MATRIX_BYTES:
+        raise ValueError(
+            f"A {n_rows:,} x {n_columns:,} distance matrix needs {size / GIB:,.1f} GiB, "
+            f"over the limit of {MAX_MATRIX_BYTES // GIB} GiB. Use a sample or a coreset "
+            "(DTWCoresetSampler), DTWKNeighborsTransformer, or fewer rows at a time."
+        )
+
+
+def check_alignments(lengths: np.ndarray, length: int, metric: Metric) -> None:
+    """Check that series of these lengths can be aligned to a centre."""
+    extremes = np.array([lengths.min(), lengths.max()])
+    # Series at both extremes may share a vector, which then spans both bands.
+    cells = min(int(extremes[1]) * length, metric.cells(extremes, length).sum())
+    check_path_table(int(extremes[1]), length, cells)
+
+
+def check_path_table(n: int, m: int, cells_per_lane: float) -> None:
+    if cells_per_lane * LANES > MAX_PATH_CELLS:
+        raise ValueError(
+            f"Aligning series of {n:,} and {m:,} steps needs "
+            f"{cells_per_lane * LANES * _BYTES_PER_CELL / GIB:,.1f} GiB, over the limit of "
+            f"{MAX_PATH_TABLE_BYTES // GIB} GiB. Use a narrower window, or shorter "
+            "series or centres."
+        )
+
+
+def check_simplification(m: int, length: int, cubic: bool) -> None:
+    if m * m * length > MAX_SIMPLIFY_WORK or (cubic and m > MAX_CUBIC_SIMPLIFY_STEPS):
+        raise ValueError(
+            f"Simplifying {m:,} steps to {length:,} is over the limit: steps ** 2 * length "
+            f"may be {MAX_SIMPLIFY_WORK:.0e}, and steps {MAX_CUBIC_SIMPLIFY_STEPS:,} unless "
+            "p=2, or p=1 with one channel. Downsample the series first."
+        )

@@ -1,0 +1,111 @@
+"""Exact nearest neighbours, a few queries at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._kernels import neighbors as kernels
+from .._kernels.vector import LANES
+from .collection import Collection
+from .distances import tile_costs
+from .mending import stretched
+from .metric import Metric
+from .parallel import CHUNK_CELLS, chunks, run
+
+# Keeps a neighbour whose bound exceeds its own cost by rounding.
+_SLACK = 1 + 1e-9
+# Neighbours are first guessed on series this many times shorter.
+_SKETCH_FACTOR = 6
+# With a band under this share of the table, the bounds are the better guess.
+_NARROW = 0.2
+# Envelopes are built for each chunk of queries, so chunks should not be tiny.
+_QUERY_CELLS = 16 * CHUNK_CELLS
+_MAX_TABLE_SIZE = 2**17
+
+
+@dataclass(frozen=True)
+class _Search:
+    references: Collection  # in order of length
+    metric: Metric
+    sketches: Collection | None
+
+    def _bounds(self, queries: Collection) -> np.ndarray:
+        out = np.empty((len(queries), len(self.references)))
+        form = self.metric.form(queries.n_channels)
+        kernels.lower_bounds(queries.packed, self.references.packed, *form, out)
+        return out
+
+    def _measure(
+        self,
+        queries: Collection,
+        wanted: np.ndarray,
+        limits: np.ndarray,
+        out: np.ndarray,
+    ) -> None:
+        form = self.metric.form(queries.n_channels)
+        kernels.wanted_costs(queries.packed, self.references.packed, *form, wanted, limits, out)
+
+    def costs(self, queries: Collection, count: int, limit: float) -> np.ndarray:
+        """Return costs that are exact up to the limit or the `count`-th least."""
+        bounds = self._bounds(queries)
+        costs, limits = np.full(bounds.shape, np.inf), np.full(len(queries), limit)
+        guessed = np.zeros(bounds.shape, dtype=bool)
+        if count:
+            guesses = bounds
+            if self.sketches is not None:
+                short = stretched(queries, int(self.sketches.lengths[0]))
+                guesses = tile_costs(short, self.sketches, Metric(self.metric.p))
+            size = min(-(-2 * count // LANES) * LANES, bounds.shape[1])
+            best = np.argpartition(guesses, size - 1, axis=1)[:, :size]
+            np.put_along_axis(guessed, best, True, axis=1)
+            self._measure(queries, guessed, limits, costs)
+            limits = np.sort(np.take_along_axis(costs, best, axis=1))[:, count - 1].copy()
+        limits *= _SLACK
+        self._measure(queries, (bounds <= limits[:, None]) & ~guessed, limits, costs)
+        return np.where(costs <= limits[:, None], costs, np.inf)
+
+
+def find_neighbors(
+    queries: Collection,
+    references: Collection,
+    count: int,
+    radius: float | None,
+    metric: Metric,
+    n_jobs: int | None,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each query's number of neighbours, then all of those and their distances.
+
+    Neighbours are all references within `radius` or, without one, the `count` nearest.
+    """
+    query_order = np.argsort(queries.lengths, stable=True)
+    order = np.argsort(references.lengths, stable=True)
+    length, ordered = int(references.lengths.mean()), references.take(order)
+    sketches = None
+    if radius is None and metric.cells(length, length) > _NARROW * length**2:
+        sketches = stretched(ordered, max(length // _SKETCH_FACTOR, min(length, 6)))
+    search = _Search(ordered, metric, sketches)
+    with np.errstate(over="ignore"):
+        limit = np.inf if radius is None else float(np.float64(radius) ** metric.p)
+
+    def search_part(part: slice) -> tuple[np.ndarray, ...]:
+        rows = query_order[part]
+        costs = search.costs(queries.take(rows), count if radius is None else 0, limit)
+        near, columns = np.nonzero(costs < np.inf)
+        distances, columns = metric.root(costs[near, columns]), order[columns]
+        ranking = np.lexsort((columns, distances, near))
+        if radius is None:
+            ranking = ranking[np.arange(len(near)) - np.searchsorted(near, near) < count]
+        else:
+            ranking = ranking[distances[ranking] <= radius]
+        return rows[near[ranking]], columns[ranking], distances[ranking]
+
+    cells = metric.cells(queries.lengths[query_order], length) * queries.n_channels
+    cells = np.maximum(cells, _QUERY_CELLS / _MAX_TABLE_SIZE) * len(references)
+    found = run(search_part, chunks(cells, _QUERY_CELLS), n_jobs, cells.sum())
+    rows, columns, distances = map(np.concatenate, zip(*found, strict=True))
+    by_query = np.argsort(rows, stable=True)
+    return (
+        np.bincount(rows, minlength=len(queries)),
+        columns[by_query],
+        distances[by_query],
+    )

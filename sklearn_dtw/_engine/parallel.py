@@ -1,0 +1,45 @@
+"""Cutting work into chunks and running them on joblib's threads.
+
+Chunks depend on the data alone, never on `n_jobs`, so sums over them do not either.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+
+from .._kernels.vector import LANES
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# A few milliseconds: long against a call's overhead, short against Ctrl-C.
+CHUNK_CELLS = 2**24
+# What loading a pair costs, however short it is.
+PAIR_CELLS = 256
+
+
+def chunks(cells: np.ndarray, size: float = CHUNK_CELLS, multiple: int = LANES) -> list[slice]:
+    """Cut items, given the cells of each, into runs: by default, of whole vectors."""
+    n = len(cells)
+    total = float(cells.sum()) + n * PAIR_CELLS
+    if total <= size:
+        return [slice(0, n)]
+    marks = np.linspace(0, total, min(int(total / size), n) + 2)[1:-1]
+    cuts = np.searchsorted(np.cumsum(cells + PAIR_CELLS), marks) // multiple * multiple
+    bounds = np.unique([0, *cuts, n]).tolist()
+    return [slice(start, stop) for start, stop in pairwise(bounds)]
+
+
+def run(
+    function: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    n_jobs: int | None,
+    cells: Any = np.inf,
+) -> list[Result]:
+    """Map a function over tasks that add up to `cells`, in threads if that pays."""
+    if len(tasks) < 2 or cells < CHUNK_CELLS or effective_n_jobs(n_jobs) == 1:
+        return [function(task) for task in tasks]
+    return Parallel(n_jobs, require="sharedmem")(map(delayed(function), tasks))

@@ -1,0 +1,37 @@
+"""Warping paths of many pairs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._kernels.paths import paired_paths
+from .collection import Collection
+from .metric import Metric
+
+
+class Paths(NamedTuple):
+    """Paths laid end to end, each from its last cell back to its first."""
+
+    center_steps: np.ndarray
+    series_steps: np.ndarray
+    sizes: np.ndarray
+    costs: np.ndarray
+
+
+def find_paths(
+    centers: Collection,
+    series: Collection,
+    metric: Metric,
+    stiffness: np.ndarray | None = None,
+) -> Paths:
+    """Align each series to the centre at its position, in a single kernel call.
+
+    `stiffness` lets the series have gaps, as in `paired_costs`.
+    """
+    n = len(series)
+    costs, sizes = np.empty(n), np.empty(n, np.int64)
+    cells = np.empty((2, centers.lengths.sum() + series.lengths.sum()), np.int64)
+    form = metric.form(series.n_channels)
+    paired_paths(centers.packed, series.packed, *form, stiffness, costs, cells, sizes)
+    used = sizes.sum()
+    return Paths(cells[0, :used], cells[1, :used], sizes, costs)

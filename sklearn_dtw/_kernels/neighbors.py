@@ -1,0 +1,157 @@
+"""Lower bounds, and costs for only those pairs that the bounds leave in the running."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .block import (
+    Block,
+    Packed,
+    Window,
+    band_of,
+    member,
+    put_band,
+    put_columns,
+    put_shared_rows,
+    result,
+)
+from .costs import block_for
+from .jit import helper, kernel
+from .power import norm_to_power
+from .sweep import sweep
+from .vector import (
+    LANES,
+    VECTOR,
+    Buffer,
+    Index,
+    Vector,
+    higher,
+    load,
+    lower,
+    store,
+    value_of,
+    vector_code,
+)
+
+
+@vector_code(VECTOR)
+def _add_excess(
+    total: Vector,
+    rows: Buffer,
+    row: Index,
+    envelope: Buffer,
+    step: Index,
+    channels: Any,
+    p: Any,
+) -> Vector:
+    """Add the cost from a row's point to the nearest point of the envelope's box."""
+
+    def excess(channel: Any) -> Vector:
+        x, slot = rows[row * channels + channel], (step * channels + channel) * 2
+        return x - x.at_least(envelope[slot]).at_most(envelope[slot + 1])
+
+    return total + norm_to_power(excess, channels, p)
+
+
+@helper
+def _put_envelope(
+    block: Block,
+    n_columns: int,
+    count: int,
+    low: int,
+    high: int,
+    n: int,
+    envelope: np.ndarray,
+) -> None:
+    """Write the least and greatest value that each of n rows can be matched to."""
+    for step in range(n):
+        first, stop = max(step + low, 0), min(step + high + 1, n_columns)
+        for channel in range(count):
+            slot = 2 * (step * count + channel)
+            least = most = load(block.columns, first * count + channel)
+            if step and first == 0:  # the range has only grown
+                first_new = min(step + high, stop)
+                least, most = (
+                    load(envelope, slot - 2 * count),
+                    load(envelope, slot - 2 * count + 1),
+                )
+            else:
+                first_new = first
+            for column in range(first_new, stop):
+                value = load(block.columns, column * count + channel)
+                least, most = lower(least, value), higher(most, value)
+            store(envelope, slot, least)
+            store(envelope, slot + 1, most)
+
+
+@kernel
+def lower_bounds(
+    queries: Packed,
+    references: Packed,
+    channels: Any,
+    p: Any,
+    window: Window,
+    out: np.ndarray,
+) -> None:
+    """Write Keogh's bound of each query against each reference; queries sort by length."""
+    values, starts, lengths = queries
+    count = value_of(channels)
+    block = block_for(queries, references, count)
+    envelope = np.empty(2 * lengths[-1] * count * LANES)
+    for first in range(0, len(references[2]), LANES):
+        n_columns = put_columns(block, references, first, count)
+        low = high = 0
+        for lane in range(LANES):
+            m = references[2][member(references[2], first, lane)]
+            for n in range(lengths[0], lengths[-1] + 1):
+                band = band_of(n, m, window)
+                low, high = min(low, band[0]), max(high, band[1])
+        _put_envelope(block, n_columns, count, low, high, lengths[-1], envelope)
+        for query in range(len(starts)):
+            n = lengths[query]
+            n_filler = put_shared_rows(block, values, starts[query], n, count) - n
+            total = lower(0.0, 0.0)
+            for step in range(n):
+                total = _add_excess(total, block.rows, n_filler + step, envelope, step, channels, p)
+            store(block.edge, 0, total)
+            for lane in range(LANES):
+                out[query, member(references[2], first, lane)] = block.edge[lane]
+
+
+@kernel
+def wanted_costs(
+    queries: Packed,
+    references: Packed,
+    channels: Any,
+    p: Any,
+    window: Window,
+    wanted: np.ndarray,
+    limits: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Write the wanted costs. One above its query's limit may come out as infinity."""
+    values, starts, lengths = queries
+    count, zero, n_references = value_of(channels), np.int64(0), len(references[2])
+    block = block_for(queries, references, count)
+    queue, limit = np.empty((3, LANES), np.int64), np.empty(LANES)
+    for query in range(len(starts)):
+        n_rows = put_shared_rows(block, values, starts[query], lengths[query], count)
+        store(limit, 0, limits[query])
+        waiting = 0
+        for reference in range(n_references):
+            queue[0, waiting] = reference
+            waiting += wanted[query, reference]
+            if waiting < LANES and (waiting == 0 or reference < n_references - 1):
+                continue
+            for lane in range(waiting):
+                queue[1, lane] = references[1][queue[0, lane]]
+                queue[2, lane] = references[2][queue[0, lane]]
+            sizes, own_size = queue[2, :waiting], lengths[query : query + 1]
+            n_columns = put_columns(block, (references[0], queue[1], sizes), zero, count)
+            extent = put_band(block, n_rows, n_columns, own_size, sizes, zero, window)
+            finished = sweep(block, extent, channels, p, window, None, None, limit, None)
+            for lane in range(waiting):
+                cost = result(block, lane, sizes[lane]) if finished else math.inf
+                out[query, queue[0, lane]] = cost
+            waiting = 0

@@ -1,0 +1,127 @@
+"""Splitting a series into the runs that single points represent best.
+
+Each `_*_costs` routine writes, for runs from `start` to every later step, the run's
+cost and the step that represents it.
+"""
+
+import math
+
+import numpy as np
+
+from .jit import helper, kernel
+
+MEAN, MEDIAN, VERTEX = range(3)
+
+
+@helper
+def _mean_costs(x: np.ndarray, start: int, costs: np.ndarray) -> None:
+    for end in range(start, len(x)):
+        costs[end] = 0.0
+    for channel in range(x.shape[1]):
+        total = squares = 0.0
+        for end in range(start, len(x)):
+            value = x[end, channel] - x[start, channel]  # an offset would cost digits
+            total += value
+            squares += value * value
+            costs[end] += squares - total * total / (end - start + 1)
+
+
+@helper
+def _median_costs(
+    x: np.ndarray,
+    order: np.ndarray,
+    ranks: np.ndarray,
+    start: int,
+    costs: np.ndarray,
+    picks: np.ndarray,
+) -> None:
+    """Follow the lower median through the series' sorted order as the run grows."""
+    median, cost = ranks[start], 0.0
+    costs[start], picks[start] = cost, start
+    for end in range(start + 1, len(x)):
+        was_odd, before = (end - start) % 2 == 1, x[order[median], 0]
+        if was_odd == (ranks[end] < median):
+            direction = -1 if was_odd else 1
+            median += direction
+            while not start <= order[median] <= end:
+                median += direction
+        cost += abs(x[end, 0] - (before if was_odd else x[order[median], 0]))
+        costs[end], picks[end] = cost, order[median]
+
+
+@helper
+def _vertex_costs(
+    table: np.ndarray,
+    start: int,
+    costs: np.ndarray,
+    picks: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for end in range(start, len(table)):
+        row, own = table[end], 0.0
+        pick, least = end, math.inf
+        for vertex in range(np.uint64(start), np.uint64(end)):
+            own += row[vertex]
+            sums[vertex] += row[vertex]
+            if sums[vertex] < least:
+                pick, least = np.int64(vertex), sums[vertex]  # type: ignore[assignment]
+        sums[end] = own
+        costs[end], picks[end] = (own, end) if own < least else (least, pick)
+
+
+@helper
+def _fill_table(x: np.ndarray, p: float, table: np.ndarray) -> None:
+    for end in range(len(x)):
+        for vertex in range(end):
+            squared = 0.0
+            for channel in range(x.shape[1]):
+                squared += (x[end, channel] - x[vertex, channel]) ** 2
+            table[end, vertex] = math.sqrt(squared) if p == 1 else squared ** (p / 2)
+
+
+@kernel
+def split_into_runs(
+    x: np.ndarray, kind: int, p: float, order: np.ndarray, n_runs: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the runs' lengths and, unless they are means, their representatives.
+
+    `order` sorts the series, and is used for medians only.
+    """
+    m = len(x)
+    best = np.empty((n_runs + 1, m + 1))  # the cost of the first steps in so many runs
+    for runs in range(n_runs + 1):
+        for end in range(m + 1):
+            best[runs, end] = math.inf if runs + end else 0.0
+    table = np.empty((m, m) if kind == VERTEX else (0, 0))
+    costs, sums = np.empty(m), np.empty(m)
+    picks, ranks = np.empty(m, np.int64), np.empty(m, np.int64)
+    # For each entry of `best`: the start of its last run, and that run's pick.
+    choices = np.empty((n_runs + 1, m + 1), np.int64)
+    for rank in range(m):
+        picks[rank] = 0
+        if kind == MEDIAN:
+            ranks[order[rank]] = rank
+    if kind == VERTEX:
+        _fill_table(x, p, table)
+    for start in range(m):
+        if kind == MEAN:
+            _mean_costs(x, start, costs)
+        elif kind == MEDIAN:
+            _median_costs(x, order, ranks, start, costs, picks)
+        else:
+            _vertex_costs(table, start, costs, picks, sums)
+        for runs in range(min(start + 1, n_runs)):
+            so_far, row, row_choices = (
+                best[runs, start],
+                best[runs + 1, 1:],
+                choices[runs + 1, 1:],
+            )
+            for end in range(np.uint64(start), np.uint64(m)):
+                cost = so_far + costs[end]
+                row_choices[end] = start * m + picks[end] if cost < row[end] else row_choices[end]
+                row[end] = cost if cost < row[end] else row[end]
+    lengths, vertices, end = np.empty(n_runs, np.int64), np.empty(n_runs, np.int64), m
+    for run in range(n_runs - 1, -1, -1):
+        start, vertices[run] = divmod(choices[run + 1, end], m)
+        lengths[run], end = end - start, start
+    return lengths, vertices

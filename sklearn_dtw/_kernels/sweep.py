@@ -1,0 +1,190 @@
+"""The DTW recurrence, written once.
+
+Numba specialises it on the types of its arguments: an option passed as None is
+compiled out, and a `constant` channel count or power is folded in.
+"""
+
+import math
+import sys
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+
+from .block import Block, Extent, Window, fill
+from .jit import helper
+from .power import norm_to_power
+from .vector import (
+    HEIGHT,
+    LANE_BIT,
+    LANES,
+    STRIP,
+    VECTOR,
+    Buffer,
+    Index,
+    Vector,
+    load,
+    lower,
+    store,
+    vector_code,
+)
+
+Strip = list[Vector]
+# A vector cell's moves are two bytes with a bit for each lane: "from the left" and
+# "from above", which overrides it. With neither, the move was diagonal.
+_MOVE_BYTES = 2 * HEIGHT
+
+
+def _point_cost(block: Any, row: Index, column: Index, channels: Any, p: Any, gaps: bool) -> Vector:
+    """Emit ``||x - y|| ** p`` for one cell."""
+
+    def difference(channel: Index | int) -> Vector:
+        x = block.rows[row * channels + channel]
+        y = block.columns[column * channels + channel]
+        if gaps:  # a gap matches any real row for free, while filler rows stay infinite
+            y = x.at_most(sys.float_info.max).where(y.is_nan(), y)
+        return y - x
+
+    return norm_to_power(difference, channels, p)
+
+
+@vector_code(STRIP)
+def _advance(
+    block: Any,
+    top: Index,
+    column: Index,
+    channels: Any,
+    p: Any,
+    window: Any,
+    band_slot: Index,
+    stiffness: Any,
+    moves: Buffer | None,
+    move_slot: Index,
+    lefts: Strip,
+    diagonal: Vector,
+    up: Vector,
+) -> Strip:
+    """Compute one column of a strip. Going row by row keeps few registers in use."""
+    penalty = block.penalty[top * 0] if stiffness else None
+    cells, choices = [], []
+    for row, left in enumerate(lefts):
+        cost = _point_cost(block, top + row, column, channels, p, bool(stiffness))
+        if window:
+            cost += block.band[band_slot + row]
+        from_left, from_up = (left + penalty, up + penalty) if penalty else (left, up)
+        sideways = from_left.at_most(diagonal)
+        choices += [from_left.below(diagonal), from_up.below(sideways)]
+        diagonal, up = left, cost + from_up.at_most(sideways)
+        cells.append(up)
+    if moves:
+        for offset, choice in enumerate(choices):
+            moves[move_slot * _MOVE_BYTES + offset] = choice
+    return cells
+
+
+@vector_code(STRIP)
+def _left_border(rows: Buffer, top: Index, channels: Any) -> Strip:
+    points = [rows[(top + row) * channels] for row in range(HEIGHT)]
+    return [point.like(math.inf).where(point < math.inf, 0.0) for point in points]
+
+
+@vector_code(STRIP)
+def _hand_over(border: Strip, right: Strip) -> Strip:
+    """Start each lane but the first from where the lane before it ended."""
+    order = [0, *range(LANES, 2 * LANES - 1)]
+    return [a.shuffle(b, order) for a, b in zip(border, right, strict=True)]
+
+
+@vector_code(STRIP)
+def _repeat(vector: Vector) -> Strip:
+    return [vector] * HEIGHT
+
+
+@vector_code(VECTOR)
+def _bottom(cells: Strip) -> Vector:
+    return cells[-1]
+
+
+@vector_code(types.boolean)
+def _all_above(values: Vector, limits: Vector) -> ir.Value:
+    flags = values.builder.bitcast(limits < values, ir.IntType(LANES))
+    return values.builder.icmp_unsigned("==", flags, flags.type(2**LANES - 1))
+
+
+@helper
+def move_layout(extent: Extent) -> tuple[int, int]:
+    """Return (pitch, shift): a strip's column has slot ``strip * pitch + column + shift``."""
+    band_width = extent.high - extent.low
+    if band_width + HEIGHT < extent.n_columns:
+        return band_width, -extent.low
+    return extent.n_columns, 0
+
+
+@helper
+def room_for_moves(moves: np.ndarray, extent: Extent) -> np.ndarray:
+    pitch, shift = move_layout(extent)
+    size = ((extent.n_rows // HEIGHT - 1) * pitch + extent.n_columns + shift) * _MOVE_BYTES
+    return moves if size <= len(moves) else np.empty(size, np.uint8)
+
+
+@helper
+def sweep(
+    block: Block,
+    extent: Extent,
+    channels: Any,
+    p: Any,
+    window: Window,
+    stiffness: Any,
+    moves: Any,
+    limits: Any,
+    chained: Any,
+) -> bool:
+    """Fill the tables of a block, leaving their last rows in ``block.edge``.
+
+    With `stiffness`, NaN in a column is a gap, and every step off the diagonal costs
+    ``block.penalty``. With `moves`, each cell's choice is recorded. With `limits`,
+    the sweep stops and returns False once every lane must end above its entry.
+    With `chained`, the lanes are consecutive pieces of one table.
+    """
+    edge = block.edge
+    fill(edge, extent.n_columns + 1, math.inf)
+    store(edge, 0, 0.0)
+    pitch, shift = move_layout(extent)
+    cells = _repeat(math.inf)
+    for strip in range(extent.n_rows // HEIGHT):
+        top = strip * HEIGHT
+        first = max(top + extent.low, 0)
+        stop = min(top + HEIGHT + extent.high, extent.n_columns)
+        border = _left_border(block.rows, top, channels)
+        cells = border if chained is None else _hand_over(border, cells)
+        diagonal = load(edge, first)
+        least = _bottom(cells)
+        store(edge, first, least)
+        for column in range(first, stop):
+            up = load(edge, column + 1)
+            cells = _advance(
+                block, top, column, channels, p,
+                window, extent.high + HEIGHT + top - column,
+                stiffness,
+                moves, strip * pitch + column + shift,
+                cells, diagonal, up,
+            )  # fmt: skip
+            diagonal = up
+            store(edge, column + 1, _bottom(cells))
+            least = lower(least, _bottom(cells))
+        if limits is not None and _all_above(least, load(limits, 0)):
+            return False
+    return True
+
+
+@helper
+def step_back(
+    moves: np.ndarray, pitch: int, shift: int, lane: int, row: int, column: int
+) -> tuple[Any, Any]:
+    """Return the cell that a cell's best path came from, without branching."""
+    strip, within = divmod(np.uint64(row), np.uint64(HEIGHT))
+    at = (np.int64(strip) * pitch + column + shift) * _MOVE_BYTES + 2 * np.int64(within)
+    left = np.int64(moves[np.uint64(at)]) >> LANE_BIT[lane] & 1
+    up = np.int64(moves[np.uint64(at + 1)]) >> LANE_BIT[lane] & 1
+    return row - (up | 1 - left), column - 1 + up

@@ -1,0 +1,276 @@
+"""Vectors of eight doubles, written as LLVM's generic ``<8 x double>``.
+
+No instruction set is named, so LLVM lowers them to AVX-512, AVX2, SSE or NEON.
+A function decorated with `vector_code` runs once, while Numba compiles its caller:
+arithmetic on its `Vector` arguments emits instructions, and its Python loops and
+branches are resolved on the spot. Its arguments arrive as
+
+=======================  ==================================================
+in the kernel            in the function
+=======================  ==================================================
+`VECTOR`, or a float     a `Vector`
+`STRIP`                  a list of `HEIGHT` `Vector`
+a flat array             a `Buffer`
+an integer               an `Index`
+``constant(n)``          the Python int ``n``
+a named tuple            the same tuple, of the above
+None                     None
+=======================  ==================================================
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import binding, ir
+from numba import config, types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+
+def _has_wide_registers() -> bool:
+    features = config.CPU_FEATURES  # type: ignore[attr-defined]
+    if features is None:
+        features = binding.get_host_cpu_features().flatten()
+    return "+avx512f" in features
+
+
+LANES = 8
+_WIDE = _has_wide_registers()
+# Table rows that advance together: as many as stay in registers.
+HEIGHT = 8 if _WIDE else 3
+# The bit that stands for each lane in `Vector.below`. Where a vector spans two
+# registers, this order lets a single shuffle merge them.
+LANE_BIT = tuple(range(LANES)) if _WIDE else (0, 1, 4, 5, 2, 3, 6, 7)
+
+DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
+INTEGERS = ir.VectorType(ir.IntType(64), LANES)
+
+
+class _Vectors(types.Type):
+    def __init__(self, count: int) -> None:
+        self.count = count
+        super().__init__(name=f"Vectors({count})")
+
+
+@register_model(_Vectors)
+class _VectorsModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _Vectors) -> None:
+        super().__init__(manager, kind, ir.ArrayType(DOUBLES, kind.count))
+
+
+VECTOR = _Vectors(1)
+STRIP = _Vectors(HEIGHT)
+
+
+def constant(number: int) -> tuple[int, ...]:
+    """Carry a number in a type, so that kernels are specialised on it."""
+    return (0,) * number
+
+
+class Vector:
+    """One value for each lane. Operators emit the matching instruction."""
+
+    def __init__(self, builder: ir.IRBuilder, value: ir.Value) -> None:
+        self.builder, self.value = builder, value
+
+    def like(self, other: Vector | float | ir.Value) -> Vector:
+        if isinstance(other, Vector):
+            return other
+        if isinstance(other, float):
+            other = ir.Constant(DOUBLES, [other] * LANES)
+        return Vector(self.builder, other)
+
+    def _emit(self, instruction: Callable[..., Any], other: Vector | float) -> Vector:
+        # "contract" allows fused multiply-add and nothing else: NaN and inf stay exact.
+        value = instruction(self.value, self.like(other).value, flags=("contract",))
+        return self.like(value)
+
+    def __add__(self, other: Vector | float) -> Vector:
+        return self._emit(self.builder.fadd, other)
+
+    def __sub__(self, other: Vector | float) -> Vector:
+        return self._emit(self.builder.fsub, other)
+
+    def __mul__(self, other: Vector | float) -> Vector:
+        return self._emit(self.builder.fmul, other)
+
+    def __truediv__(self, other: Vector | float) -> Vector:
+        return self._emit(self.builder.fdiv, other)
+
+    def __lt__(self, other: Vector | float) -> ir.Value:
+        return self.builder.fcmp_ordered("<", self.value, self.like(other).value)
+
+    def below(self, other: Vector) -> ir.Value:
+        """Compare into one byte. A lane where both are infinite is undefined."""
+        build, word = self.builder, ir.IntType(32)
+        if _WIDE:
+            return build.bitcast(self < other, ir.IntType(LANES))
+        # The sign of a difference leaves the compare units free for the minima.
+        words = build.bitcast((self - other).value, ir.VectorType(word, 2 * LANES))
+        picks = ir.Constant(ir.VectorType(word, LANES), [2 * b + 1 for b in LANE_BIT])
+        signs = build.shuffle_vector(words, words, picks)
+        negative = build.icmp_signed("<", signs, signs.type(None))
+        return build.bitcast(negative, ir.IntType(LANES))
+
+    def is_nan(self) -> ir.Value:
+        return self.builder.fcmp_unordered("uno", self.value, self.value)
+
+    def where(self, mask: ir.Value, otherwise: Vector | float) -> Vector:
+        """Keep the lanes in `mask`, and take the rest from `otherwise`."""
+        other = self.like(otherwise).value
+        return self.like(self.builder.select(mask, self.value, other))
+
+    def at_most(self, other: Vector | float) -> Vector:
+        return self.where(self < other, other)
+
+    def at_least(self, other: Vector | float) -> Vector:
+        return self.where(self.like(other) < self, other)
+
+    def apply(self, name: str) -> Vector:
+        """Call one of LLVM's element-wise functions, such as ``sqrt``."""
+        function = cgutils.get_or_insert_function(
+            self.builder.module,
+            ir.FunctionType(DOUBLES, [DOUBLES]),
+            f"llvm.{name}.v{LANES}f64",
+        )
+        return self.like(self.builder.call(function, [self.value]))
+
+    def shuffle(self, other: Vector, order: list[int]) -> Vector:
+        """Pick lanes by number from this vector followed by `other`."""
+        picks = ir.Constant(ir.VectorType(ir.IntType(32), LANES), order)
+        return self.like(self.builder.shuffle_vector(self.value, other.value, picks))
+
+
+class Index:
+    """An integer that is known only when the kernel runs."""
+
+    def __init__(self, builder: ir.IRBuilder, value: ir.Value) -> None:
+        self.builder, self.value = builder, value
+
+    def _operand(self, other: Index | int) -> ir.Value:
+        return other.value if isinstance(other, Index) else self.value.type(other)
+
+    def __add__(self, other: Index | int) -> Index:
+        return Index(self.builder, self.builder.add(self.value, self._operand(other)))
+
+    def __mul__(self, other: Index | int) -> Index:
+        return Index(self.builder, self.builder.mul(self.value, self._operand(other)))
+
+
+def add_up(first: Vector, count: Index | int, term: Callable[[Any], Vector]) -> Vector:
+    """Add terms 1 to ``count - 1`` to `first`: unrolled for an int, else in a loop."""
+    if isinstance(count, int):
+        return sum((term(number) for number in range(1, count)), start=first)
+    builder, one = count.builder, count.value.type(1)
+    total = cgutils.alloca_once_value(builder, first.value)
+    with cgutils.for_range_slice(builder, one, count.value, one) as (number, _):
+        grown = term(Index(builder, number)) + builder.load(total)
+        builder.store(grown.value, total)
+    return first.like(builder.load(total))
+
+
+class Buffer:
+    """A flat array, addressed in slots: a vector of doubles, or one byte."""
+
+    def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
+        self.context, self.builder = context, builder
+        self.array = context.make_array(kind)(context, builder, value)
+        self.slot_size = LANES if kind.dtype == types.float64 else 1
+
+    def _address(self, slot: Index, kind: ir.Type) -> ir.Value:
+        builder = self.builder
+        if config.BOUNDSCHECK:  # type: ignore[attr-defined]
+            n_slots = builder.udiv(self.array.nitems, slot.value.type(self.slot_size))
+            with builder.if_then(builder.icmp_unsigned(">=", slot.value, n_slots)):
+                self.context.call_conv.return_user_exc(
+                    builder, IndexError, ("vector access is out of bounds",)
+                )
+        item = builder.gep(self.array.data, [(slot * self.slot_size).value])
+        return builder.bitcast(item, kind.as_pointer())
+
+    def __getitem__(self, slot: Index) -> Vector:
+        address = self._address(slot, DOUBLES)
+        return Vector(self.builder, self.builder.load(address, align=1))
+
+    def __setitem__(self, slot: Index, value: ir.Value) -> None:
+        self.builder.store(value, self._address(slot, value.type), align=1)
+
+
+def _unwrap(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    if isinstance(kind, _Vectors):
+        vectors = [Vector(builder, part) for part in cgutils.unpack_tuple(builder, value)]
+        return vectors[0] if kind == VECTOR else vectors
+    if isinstance(kind, types.Float):
+        first = builder.insert_element(DOUBLES(None), value, ir.IntType(32)(0))
+        return Vector(builder, first).shuffle(Vector(builder, first), [0] * LANES)
+    if isinstance(kind, types.Array):
+        return Buffer(context, builder, kind, value)
+    if isinstance(kind, types.BaseNamedTuple):
+        named: Any = kind
+        parts = zip(named, cgutils.unpack_tuple(builder, value), strict=True)
+        return named.instance_class(*(_unwrap(context, builder, *part) for part in parts))
+    if isinstance(kind, types.UniTuple):
+        return kind.count
+    return None if kind == types.none else Index(builder, value)
+
+
+def _wrap(context: Any, builder: Any, kind: Any, result: Any) -> ir.Value:
+    if isinstance(kind, _Vectors):
+        vectors = [result] if kind == VECTOR else result
+        return cgutils.pack_array(builder, [vector.value for vector in vectors])
+    if isinstance(result, int):
+        return context.get_constant(kind, result)
+    if isinstance(result, Index):
+        return result.value
+    return context.get_dummy_value() if result is None else result
+
+
+def vector_code(returns: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Turn a function that emits vector instructions into one that kernels call."""
+
+    def decorate(emit: Callable[..., Any]) -> Callable[..., Any]:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            pairs = zip(signature.args, values, strict=True)
+            result = emit(*(_unwrap(context, builder, *pair) for pair in pairs))
+            return _wrap(context, builder, returns, result)
+
+        def resolve(typing_context: Any, *kinds: Any) -> Any:
+            return returns(*kinds), generate
+
+        # Numba matches arguments by signature, less the leading typing context.
+        own = inspect.signature(resolve).parameters["typing_context"]
+        parameters = [own, *inspect.signature(emit).parameters.values()]
+        resolve.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        resolve.__name__ = emit.__name__
+        return intrinsic(resolve)
+
+    return decorate
+
+
+@vector_code(types.int64)
+def value_of(number: Any) -> Any:
+    """Return an integer, whether it came as such or as a `constant`."""
+    return number
+
+
+@vector_code(VECTOR)
+def load(buffer: Buffer, slot: Index) -> Vector:
+    return buffer[slot]
+
+
+@vector_code(types.none)
+def store(buffer: Buffer, slot: Index, vector: Vector) -> None:
+    buffer[slot] = vector.value
+
+
+@vector_code(VECTOR)
+def lower(first: Vector, second: Vector) -> Vector:
+    return first.at_most(second)
+
+
+@vector_code(VECTOR)
+def higher(first: Vector, second: Vector) -> Vector:
+    return first.at_least(second)
