@@ -1,0 +1,157 @@
+"""Filling gaps from similar series.
+
+For each gappy series, the nearest donors are warped onto it. A ridge regression on the
+observed values near the gap combines them into one guide, and the gap is bridged along
+that guide. The guides from a loose and a stiff alignment are averaged.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import distance_transform_cdt
+
+from .._engine.collection import Collection
+from .._engine.distances import paired_costs
+from .._engine.mending import bridged, interpolated, stretched, warped
+from .._engine.metric import Metric
+from .._engine.parallel import chunks, run
+from .._engine.scaling import variances
+from .gaps import check_fillable
+from .weighted import canonical
+
+# Prices of a step off the diagonal, as shares of the series' variance.
+_STIFFNESSES = 0.05, 0.5
+# Donors are shortlisted, this many for each neighbour, by sketches of this length.
+_SHORTLIST, _SKETCH_STEPS = 6, 32
+# A neighbour's weight falls with this power of its cost.
+_FALL_OFF = 3
+_RIDGE = 0.05
+# An observed step's say falls by a factor e at this share of the length from a gap.
+_REACH = 0.3
+
+
+def _sketches(series: Collection) -> np.ndarray:
+    return stretched(series, _SKETCH_STEPS).values.reshape(len(series), -1)
+
+
+def _combine(x: np.ndarray, guides: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    """Merge guides (series, donor, step, channel) to suit series (series, step, channel)."""
+    n, m, length, _ = guides.shape
+    least = costs.min(axis=1, keepdims=True)
+    weights = np.divide(least, costs, out=np.ones_like(costs), where=costs > 0) ** _FALL_OFF
+    weights /= weights.sum(axis=1, keepdims=True)
+    guides, seen = guides.reshape(n, m, -1), ~np.isnan(x)
+    # Taken relative to one donor, so that identical donors have no spread at all.
+    mean = guides[:, 0] + np.einsum("nm,nml->nl", weights, guides - guides[:, :1])
+    spread = (guides - mean[:, None]) * np.sqrt(weights)[:, :, None]
+    along_time = np.array([[0, 0, 0], [1, 1, 1], [0, 0, 0]])
+    to_gap = distance_transform_cdt(seen.all(axis=2), along_time)
+    say = (seen * np.exp(-to_gap / (_REACH * length))[:, :, None]).reshape(n, -1)
+    design, residual = (
+        spread * say[:, None],
+        np.nan_to_num(x.reshape(n, -1) - mean) * say,
+    )
+    gram = design @ design.transpose(0, 2, 1)
+    # The residual's own size keeps near-identical donors from being extrapolated.
+    ridge = _RIDGE * (np.trace(gram, axis1=1, axis2=2) + (residual**2).sum(axis=1) / m)
+    gram += np.where(ridge > 0, ridge, 1)[:, None, None] * np.eye(m)
+    mix = np.linalg.solve(gram, design @ residual[:, :, None])
+    return mean + (mix * spread).sum(axis=1)
+
+
+@dataclass(frozen=True)
+class Imputer:
+    donors: Collection
+    n_neighbors: int
+    metric: Metric
+    n_jobs: int | None
+
+    def _shortlist(
+        self, series: Collection, sketches: np.ndarray, own: np.ndarray | None
+    ) -> np.ndarray:
+        """Return the donors that are nearest without warping, but for a series' own."""
+        queries = _sketches(interpolated(series))
+        # Interpolated stretches are guesses, and count for little.
+        trust = np.where(np.isnan(_sketches(series)), 0.3, 1.0)
+        costs = np.array(
+            [
+                np.einsum("dl,l->d", (sketches - query) ** 2, weights)
+                for query, weights in zip(queries, trust, strict=True)
+            ]
+        )
+        available = len(sketches)
+        if own is not None:
+            costs[np.arange(len(own)), own] = np.inf
+            available -= 1
+        size = min(_SHORTLIST * self.n_neighbors, available)
+        return np.argpartition(costs, size - 1, axis=1)[:, :size]
+
+    def _guides(self, series: Collection, shortlist: np.ndarray) -> np.ndarray:
+        """Return a guide for each of some series of one length, end to end."""
+        (n, size), length = shortlist.shape, int(series.lengths[0])
+        m, rows, scale = min(self.n_neighbors, size), np.arange(n), variances(series)
+        donors = self.donors.take(shortlist.ravel())
+        if (donors.lengths != length).any():
+            donors = stretched(donors, length)
+        x, guides = series.values.reshape(n, length, -1), []
+        for share in _STIFFNESSES:
+            pairs = donors, series.take(np.repeat(rows, size)), self.metric
+            costs = paired_costs(*pairs, np.repeat(share * scale, size)).reshape(n, size)
+            best = np.argsort(costs, axis=1, stable=True)[:, :m]
+            chosen = donors.take((best + size * rows[:, None]).ravel())
+            pairs = chosen, series.take(np.repeat(rows, m)), self.metric
+            laid = warped(*pairs, np.repeat(share * scale, m)).values
+            best_costs = np.take_along_axis(costs, best, axis=1)
+            guides.append(_combine(x, laid.reshape(n, m, length, -1), best_costs))
+        return np.mean(guides, axis=0).reshape(n * length, -1)
+
+    def fill_into(
+        self,
+        out: np.ndarray,
+        series: Collection,
+        gappy: np.ndarray,
+        are_donors: bool = False,
+    ) -> None:
+        """Fill gappy rows in a copy of their buffer. A donor is not filled from itself."""
+        if len(gappy) == 0:
+            return
+        check_fillable(series.take(gappy), self.metric)
+        sketches = _sketches(self.donors)
+
+        def fill(rows: np.ndarray) -> None:
+            part = series.take(rows).compact()
+            shortlist = self._shortlist(part, sketches, rows if are_donors else None)
+            filled = bridged(part, self._guides(part, shortlist))
+            out[series.take(rows).steps()] = filled.values
+
+        parts, lengths = [], series.lengths[gappy]
+        for length in np.unique(lengths):
+            rows = gappy[lengths == length]
+            cells = (self.metric.cells(length, length) + 64 * length) * series.n_channels
+            work = np.full(len(rows), cells * _SHORTLIST * self.n_neighbors)
+            parts += [rows[part] for part in chunks(work, multiple=1)]
+        run(fill, parts, self.n_jobs)
+
+
+def choose_donors(series: Collection, limit: int, rng: np.random.Generator) -> Collection:
+    """Return up to `limit` distinct series, the complete ones first, gaps still open."""
+    distinct = canonical(series, np.ones(len(series)))[0].series
+    has_gaps = np.zeros(len(distinct))
+    has_gaps[distinct.with_gaps()] = 1
+    chosen = np.argsort(has_gaps + rng.random(len(distinct)))[:limit]
+    return distinct.take(np.sort(chosen)).compact()
+
+
+def complete_donors(
+    donors: Collection, n_neighbors: int, metric: Metric, n_jobs: int | None
+) -> Collection:
+    """Return donors without gaps: filled from each other, unless enough have none."""
+    gappy = donors.with_gaps()
+    if len(donors) - len(gappy) >= max(_SHORTLIST * n_neighbors, len(gappy) // 2):
+        return donors.take(np.delete(np.arange(len(donors)), gappy))
+    rough = interpolated(donors)
+    values = rough.values.copy()
+    if len(donors) > 1:
+        imputer = Imputer(rough, n_neighbors, metric, n_jobs)
+        imputer.fill_into(values, donors, gappy, are_donors=True)
+    return Collection(values, donors.starts, donors.lengths)

@@ -1,0 +1,79 @@
+"""The two mean updates of Schultz and Jain (Pattern Recognition 74, 2018)."""
+
+import numpy as np
+
+from .._engine.averaging import BATCH, Cluster, descend, pull_centers
+from .lloyd import CenterRule
+from .weighted import Weighted
+
+# Step sizes are the paper's 2 * eta for one series; a batch adds up eight such steps.
+_PAPER_FIRST_RATE, _PAPER_LAST_RATE = 0.1, 0.01
+# In k-means, large early steps shake a centre out of poor alignments.
+_FIRST_RATE, _LAST_RATE = 3 / BATCH, 0.1 / BATCH
+_FEWEST_BATCHES, _MOST_BATCHES = 8, 24
+_SCOUTING_BATCHES = 3
+
+
+def default_mean_length(data: Weighted) -> int:
+    return data.median_length()
+
+
+def resize(series: np.ndarray, length: int) -> np.ndarray:
+    """Stretch a series by repeating steps, or shrink it by averaging runs of them."""
+    if len(series) == length:
+        return series.copy()
+    edges = np.arange(length + 1) * len(series) // length
+    return np.add.reduceat(series, edges[:-1]) / np.maximum(np.diff(edges), 1)[:, None]
+
+
+class MajorizeMinimize(CenterRule):
+    """Move each step to the mean of all values aligned to it. The cost never rises."""
+
+    def center_of(self, series: np.ndarray) -> np.ndarray:
+        return resize(series, self.length)
+
+    def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
+        pulls = pull_centers(clusters, self.job.metric, self.job.n_jobs)
+        return [pull.mean(c.center) for pull, c in zip(pulls, clusters, strict=True)]
+
+
+class Subgradient(MajorizeMinimize):
+    """Stochastic subgradient steps in mini-batches, in one short epoch a round."""
+
+    margin: float | None = 1.5
+    patience = 2
+
+    def rates(self, n_members: int, round_number: int) -> np.ndarray:
+        """Return the step size of each batch of a round."""
+        n_batches = min(max(n_members // BATCH, _FEWEST_BATCHES), _MOST_BATCHES, n_members)
+        progress = np.arange(1, n_batches + 1) / n_batches
+        return _FIRST_RATE * (_LAST_RATE / _FIRST_RATE) ** progress
+
+    def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
+        visits, rates = [], []
+        for center, members, weights, _ in clusters:
+            rates.append(self.rates(len(members), round_number))
+            # Weights set how often a series is visited, and leave the step alone.
+            rows = Weighted(members, weights).draw(len(rates[-1]) * BATCH, self.job.rng)
+            visits.append(Cluster(center, members.take(rows), np.ones(len(rows))))
+        return descend(visits, rates, self.job.metric, self.job.n_jobs)
+
+
+class Scouting(Subgradient):
+    """A few steps of full size: enough to tell a good start from a poor one."""
+
+    margin = None
+
+    def rates(self, n_members: int, round_number: int) -> np.ndarray:
+        return np.full(min(_SCOUTING_BATCHES, n_members), 1 / BATCH)
+
+
+class FullEpochs(Subgradient):
+    """The paper's schedule: whole epochs, with a step that falls during the first."""
+
+    margin = None
+    patience = 5
+
+    def rates(self, n_members: int, round_number: int) -> np.ndarray:
+        first = _PAPER_LAST_RATE if round_number else _PAPER_FIRST_RATE
+        return np.linspace(first, _PAPER_LAST_RATE, -(-n_members // BATCH))

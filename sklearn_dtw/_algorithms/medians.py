@@ -1,0 +1,56 @@
+"""The centre update of (k,l)-median, under the true sum of distances."""
+
+import numpy as np
+
+from .._engine.averaging import Cluster
+from .._engine.collection import Collection
+from .._engine.medians import aligned_points, power_centers
+from .._engine.parallel import run
+from .._engine.simplification import is_cubic, simplify_all
+from .lloyd import CenterRule
+from .means import resize
+
+# Longer series are averaged down to this many steps before they are simplified.
+MAX_STEPS, MAX_CUBIC_STEPS = 256, 128
+# A series this near its centre, against the mean distance, pulls no harder if nearer.
+_NEAR = 0.01
+
+
+class Median(CenterRule):
+    """Align, then move each step to the median of the points aligned to it."""
+
+    def losses(self, costs: np.ndarray) -> np.ndarray:
+        return costs ** (1 / self.job.metric.p)
+
+    def simplified(self, series: Collection) -> Collection:
+        p = self.job.metric.p
+        most = MAX_CUBIC_STEPS if is_cubic(p, series.n_channels) else MAX_STEPS
+        most = max(most, self.length)
+        if series.lengths.max() > most:
+            series = Collection.of([resize(x, min(len(x), most)) for x in series])
+        return simplify_all(series, self.length, p, self.job.n_jobs)
+
+    def center_of(self, series: np.ndarray) -> np.ndarray:
+        return self.simplified(Collection.of([series]))[0]
+
+    def _move_one(self, cluster: Cluster) -> np.ndarray:
+        p = self.job.metric.p
+        points, owners, sizes, costs = aligned_points(cluster, self.job.metric)
+        distances = self.losses(costs)
+        typical = np.average(distances, weights=cluster.weights)
+        if typical == 0:
+            return cluster.center
+        # A sum of roots is majorised by the sum of costs with these weights.
+        weights = cluster.weights * np.maximum(distances / typical, _NEAR) ** (1 - p)
+        return power_centers(points, (weights / weights.max())[owners], sizes, p, cluster.center)
+
+    def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
+        cells = sum(cluster.cells(self.job.metric).sum() for cluster in clusters)
+        return run(self._move_one, clusters, self.job.n_jobs, 16 * cells)
+
+
+class FullLengthMedian(Median):
+    """Starts from a series at exactly the given length, which need not be short."""
+
+    def center_of(self, series: np.ndarray) -> np.ndarray:
+        return resize(series, self.length)

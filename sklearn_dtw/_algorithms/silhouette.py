@@ -1,0 +1,23 @@
+"""Rousseeuw's silhouette, from sums of distances instead of the whole matrix."""
+
+import numpy as np
+
+from .._engine.collection import Collection
+from .._engine.metric import Metric
+from .._engine.pairwise import distance_tiles
+
+
+def silhouette(series: Collection, labels: np.ndarray, metric: Metric, n_jobs: int | None) -> float:
+    """Return the mean silhouette. Labels are 0 to k - 1, and each is in use."""
+    n, sizes = len(series), np.bincount(labels)
+    everyone = np.arange(n)
+    sums = np.zeros((n, len(sizes)))
+    for rows, columns, tile in distance_tiles(series, None, metric, n_jobs):
+        present, places = np.unique(labels[columns], return_inverse=True)
+        sums[everyone[rows, None], present] += tile @ np.eye(len(present))[places]
+    within = sums[everyone, labels] / np.maximum(sizes[labels] - 1, 1)
+    sums[everyone, labels] = np.inf
+    between = (sums / sizes).min(axis=1)
+    scale = np.maximum(within, between)
+    defined = (sizes[labels] > 1) & (scale > 0)
+    return float(((between - within)[defined] / scale[defined]).sum() / n)
