@@ -1,0 +1,39 @@
+"""Cluster, average, summarise and repair time series under Dynamic Time Warping."""
+
+from ._api.averaging import dtw_mean, dtw_median
+from ._api.closure import metric_closure
+from ._api.distances import dtw, dtw_path, pairwise_dtw
+from ._api.frame import series_from_frame
+from ._api.imputer import DTWImputer
+from ._api.klmedian import DTWKLMedian
+from ._api.kmeans import DTWKMeans
+from ._api.neighbors import DTWKNeighborsTransformer
+from ._api.sampler import DTWCoresetSampler
+from ._api.scaler import SeriesScaler
+from ._api.silhouette import dtw_silhouette_score, dtw_silhouette_scorer
+from ._api.simplifier import DTWSimplifier, simplify
+from ._boundary.weighted_series import DroppedWeightsWarning, WeightedSeries
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "DTWCoresetSampler",
+    "DTWImputer",
+    "DTWKLMedian",
+    "DTWKMeans",
+    "DTWKNeighborsTransformer",
+    "DTWSimplifier",
+    "DroppedWeightsWarning",
+    "SeriesScaler",
+    "WeightedSeries",
+    "dtw",
+    "dtw_mean",
+    "dtw_median",
+    "dtw_path",
+    "dtw_silhouette_score",
+    "dtw_silhouette_scorer",
+    "metric_closure",
+    "pairwise_dtw",
+    "series_from_frame",
+    "simplify",
+]

@@ -34,9 +34,7 @@ def assert_series(actual, expected):
 
 @pytest.fixture
 def table():
-    return pd.DataFrame(
-        {"id": list("baaba"), "t": [10, 9, 12, 9, 10], "x": [6, 1, 4, 5, 2]}
-    )
+    return pd.DataFrame({"id": list("baaba"), "t": [10, 9, 12, 9, 10], "x": [6, 1, 4, 5, 2]})
 
 
 TABLE_SERIES = [[1, 2, nan, 4], [5, 6]]

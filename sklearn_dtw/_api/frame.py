@@ -284,9 +284,7 @@ def _sorted_codes(codes: np.ndarray, distinct: pd.Index) -> tuple[np.ndarray, pd
     return ranks[codes], distinct[order]
 
 
-def _count_empty_rows(
-    key_codes: dict[Hashable, np.ndarray], channels: list[np.ndarray]
-) -> int:
+def _count_empty_rows(key_codes: dict[Hashable, np.ndarray], channels: list[np.ndarray]) -> int:
     """Count the wholly empty rows, which alone may lack an id or a time."""
     lacks_key = {label: codes < 0 for label, codes in key_codes.items()}
     is_empty = np.logical_and.reduce(list(lacks_key.values()))

@@ -88,9 +88,7 @@ def _as_whole_steps(spacings: np.ndarray) -> np.ndarray | None:
     return None if steps is None else steps.astype(np.intp)
 
 
-def _round_to_unit(
-    spacings: np.ndarray, unit: float, tolerance: float
-) -> np.ndarray | None:
+def _round_to_unit(spacings: np.ndarray, unit: float, tolerance: float) -> np.ndarray | None:
     """Count whole units; None unless each spacing is near a positive multiple."""
     if spacings.min() < unit - tolerance:
         return None

@@ -1,0 +1,248 @@
+"""What the two clusterers share: reading input, labelling rows, and predicting."""
+
+from __future__ import annotations
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._algorithms.gaps import Centers, fit_with_gaps, make_templates
+from .._algorithms.job import Job
+from .._algorithms.lloyd import Clustering
+from .._algorithms.weighted import Weighted, canonical
+from .._boundary import parameters as check
+from .._boundary.arrays import is_dask
+from .._boundary.blocks import row_blocks
+from .._boundary.features import check_like_fit, remember_input
+from .._boundary.series import Input, check_range, read_series
+from .._boundary.weighted_series import unwrap
+from .._engine.collection import Collection
+from .._engine.metric import Metric
+from . import on_dask
+from .plan import Plan
+from .predictor import TURN_IMPUTE_ON, Predictor, Tally
+from .progress import round_progress
+
+# A coreset with fewer distinct series than this for each cluster gets a warning.
+_FEWEST_CORESET_ROWS = 5
+
+
+def _unpad(array: np.ndarray) -> Collection:
+    inside = np.asarray(~np.isnan(array[:, :, 0]))
+    return Collection.end_to_end(np.asarray(array, np.float64)[inside], inside.sum(axis=1))
+
+
+class BaseClusterer(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator, ABC
+):
+    _squared: ClassVar[bool]  # whether the inertia sums squared distances
+
+    @abstractmethod
+    def _metric(self) -> Metric: ...
+
+    @abstractmethod
+    def _plan(self, is_sampled: bool) -> Plan:
+        """Check the algorithm's parameters, for input that may be a coreset already."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = bool(self.impute)
+        tags.input_tags.three_d_array = True
+        return tags
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
+
+    def _read(self, block: Any, first_row: int = 0) -> Input:
+        advice = None if self.impute else TURN_IMPUTE_ON
+        data = read_series(
+            block,
+            trailing_nan=self.trailing_nan,
+            gap_advice=advice,
+            first_row=first_row,
+        )
+        check_range(self._metric().p, data.low, data.high)
+        return data
+
+    def _find_centers(self, data: Weighted, plan: Plan, job: Job) -> tuple[Predictor, Clustering]:
+        filled, state = fit_with_gaps(data, *plan.algorithm(data, job), job)
+        templates = Collection.of(make_templates(filled, state, job)) if self.impute else None
+        centers = Centers(Collection.of(state.centers), templates, job.metric, job.n_jobs)
+        return Predictor(centers, self._squared, self.trailing_nan), state
+
+    def _fit_in_memory(
+        self, X: Any, sample_weight: Any, plan: Plan, job: Job
+    ) -> tuple[Predictor, Tally, int]:
+        X, multipliers = unwrap(X)
+        rows = self._read(X)
+        check.check_enough_rows(len(rows), plan.n_clusters)
+        weights = check.check_weights(sample_weight, len(rows))
+        fit_weights = weights * check.read_weights(multipliers, len(rows))
+        data, places = canonical(rows.series, check.check_some_weight(fit_weights))
+        if multipliers is not None:
+            _check_coreset(len(data), not np.all(multipliers), plan.n_clusters)
+        predictor, state = self._find_centers(data, plan, job)
+        labels, losses = state.labels[places], state.losses[places]
+        # These rows were left out of the fit, or filled from centres that have moved.
+        pending = places < 0
+        pending[rows.gappy] = True
+        if pending.any():
+            rest = np.flatnonzero(pending)
+            gappy = np.searchsorted(rest, rows.gappy)
+            part = replace(rows, series=rows.series.take(rest), gappy=gappy)
+            labels[rest], losses[rest] = predictor.nearest(part)
+        tally = Tally.of(labels, losses, weights, plan.n_clusters, 0)
+        return predictor, tally, state.n_iter
+
+    def _fit_on_dask(
+        self, X: Any, sample_weight: Any, plan: Plan, job: Job
+    ) -> tuple[Predictor, Tally, int]:
+        X, multipliers = unwrap(X)
+        blocks = on_dask.Blocks.of(X, sample_weight)
+        check.check_enough_rows(len(X), plan.n_clusters)
+        read = type(self)(**self.get_params())._read  # without any earlier fit's rows
+        if multipliers is None:
+            summary = on_dask.coreset(blocks, read, plan.recipe, job)
+        else:
+            summary = on_dask.gather(blocks.times(multipliers), read)
+            _check_coreset(len(summary.rows), len(summary.rows) < len(X), plan.n_clusters)
+        data, _ = canonical(summary.series, summary.weights)
+        predictor, state = self._find_centers(data, plan, job)
+        n_passes = plan.n_passes if multipliers is None else 0
+        predictor, tally, n_iter = on_dask.settle(blocks, predictor, n_passes, plan.tol, job)
+        return predictor, tally, n_iter or state.n_iter
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the centres, and label every row.
+
+        Parameters
+        ----------
+        X : array, list of series, WeightedSeries or Dask array
+            An array is (n, length) or (n, length, n_channels).
+        y : None
+            Ignored.
+        sample_weight : array-like of shape (n,), default=None
+            Non-negative weights. A whole weight equals repeating the row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        plan, metric = self._plan(unwrap(X)[1] is not None), self._metric()
+        check.check_flag("impute", self.impute)
+        check.check_choice("trailing_nan", self.trailing_nan, "padding", "missing")
+        job = Job(metric, check.check_rng(self.random_state), check.check_n_jobs(self.n_jobs))
+        fit = self._fit_on_dask if is_dask(unwrap(X)[0]) else self._fit_in_memory
+        with round_progress(self) as report:
+            predictor, tally, n_iter = fit(X, sample_weight, plan, replace(job, report=report))
+            report(tally.inertia)
+        centers = predictor.centers
+        remember_input(self, X, centers.shapes.n_channels)
+        self.cluster_centers_ = centers.shapes.padded()
+        self.templates_ = None if centers.templates is None else centers.templates.padded()
+        self.labels_, self.inertia_, self.n_iter_ = tally.labels, tally.inertia, n_iter
+        self.medoid_indices_ = _medoids(tally, centers)
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> np.ndarray:
+        """Fit, with the arguments of :meth:`fit`, and return `labels_`."""
+        return self.fit(X, sample_weight=sample_weight).labels_
+
+    def _for_all_rows(
+        self,
+        method: Callable[[Predictor, Input], Any],
+        X: Any,
+        shape: Any,
+        dtype: Any = float,
+    ) -> Any:
+        """Apply a method of `Predictor` whose result has `shape` for each row."""
+        check_is_fitted(self)
+        templates = None if self.templates_ is None else _unpad(self.templates_)
+        n_jobs = check.check_n_jobs(self.n_jobs)
+        centers = Centers(_unpad(self.cluster_centers_), templates, self._metric(), n_jobs)
+        predictor, (X, _) = (
+            Predictor(centers, self._squared, self.trailing_nan),
+            unwrap(X),
+        )
+        if is_dask(X):
+            check_like_fit(self, X, on_dask.count_channels(X))
+            return on_dask.map_rows(method, predictor, X, shape, dtype)
+        blocks = list(row_blocks(X))
+        for block in blocks:  # a bad row is reported before any long work
+            data = predictor.read(*block)
+        check_like_fit(self, X, data.series.n_channels)
+        if len(blocks) == 1:
+            return method(predictor, data)
+        out = np.empty((len(X), *(X.shape[1:] if shape is None else shape)), dtype)
+        for block, first in blocks:
+            out[first : first + len(block)] = method(predictor, predictor.read(block, first))
+        return out
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the nearest centre of each series, lazily for a Dask array."""
+        return self._for_all_rows(Predictor.labels, X, (), np.int32)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return the distances (n, n_clusters) from each series to each centre."""
+        check_is_fitted(self)
+        return self._for_all_rows(Predictor.distances, X, (self._n_features_out,))
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Return minus the inertia of the series.
+
+        This always favours more clusters: to choose their number, use
+        :func:`dtw_silhouette_scorer`.
+        """
+        losses = self._for_all_rows(Predictor.losses, X, ())
+        if is_dask(losses):
+            return -on_dask.weighted_sum(losses, sample_weight)
+        return -float((check.check_weights(sample_weight, len(losses)) * losses).sum())
+
+    def fill_gaps(self, X: Any) -> Any:
+        """Return a copy of the series with each gap filled from the nearest centre.
+
+        Observed values and padding are kept, and so is the form of `X`.
+        """
+        return self._for_all_rows(Predictor.filled, X, None)
+
+
+def _check_coreset(n_distinct: int, is_sample: bool, k: int) -> None:
+    if is_sample and n_distinct < _FEWEST_CORESET_ROWS * k:
+        warnings.warn(
+            f"A coreset of {n_distinct} distinct series is too small for n_clusters={k}. "
+            "Raise the sampler's coreset_size or n_clusters.",
+            UserWarning,
+            stacklevel=4,
+        )
+
+
+def _medoids(tally: Tally, centers: Centers) -> np.ndarray:
+    """Return each cluster's medoid. An empty one takes the nearest other's, and warns."""
+    used = np.flatnonzero(tally.medoid_losses < np.inf)
+    if len(used) == len(centers.shapes):
+        return tally.medoid_rows
+    warnings.warn(
+        f"Only {len(used)} of n_clusters={len(centers.shapes)} clusters have members. "
+        "X may have too few series that DTW can tell apart with these centres.",
+        ConvergenceWarning,
+        stacklevel=3,
+    )
+    others = replace(centers, shapes=centers.shapes.take(used))
+    stand_ins = used[others.nearest(centers.shapes, used[:0])[0]]
+    stand_ins[used] = used
+    return tally.medoid_rows[stand_ins]

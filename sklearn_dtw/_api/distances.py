@@ -1,0 +1,153 @@
+"""Distances and paths."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .._boundary.parameters import check_metric, check_n_jobs
+from .._boundary.series import check_comparable, read_one, read_series
+from .._engine.metric import Metric
+from .._engine.pair import pair_cost, pair_path
+from .._engine.pairwise import pairwise_distances
+
+_FLOAT64 = np.dtype(np.float64)
+# A cost outside these may come from bad values, so the input is then read in full.
+_SAFE_LOW, _SAFE_HIGH = 1e-250, math.inf
+
+
+def _plain_channels(x: Any, y: Any) -> int:
+    """Return the channel count of two float64 arrays that look like series, else 0.
+
+    Such a pair goes straight to the kernel, which notices NaN and infinity itself.
+    """
+    if type(x) is type(y) is np.ndarray and x.dtype is y.dtype is _FLOAT64:
+        if x.ndim == y.ndim == 1:
+            return 1
+        if x.ndim == y.ndim == 2 and len(x) >= x.shape[1] == y.shape[1]:
+            return x.shape[1]
+    return 0
+
+
+def _read_pair(x: Any, y: Any, metric: Metric) -> tuple[np.ndarray, np.ndarray, int]:
+    first, second = read_one(x, "x"), read_one(y, "y")
+    check_comparable(metric.p, x=first, y=second)
+    return first.series[0], second.series[0], first.series.n_channels
+
+
+def dtw(x: Any, y: Any, *, p: float = 2, window: float | None = None) -> float:
+    """Return the DTW distance between two series.
+
+    This is the least sum of ``||x[i] - y[j]|| ** p`` over a warping path, to the power
+    ``1 / p``. All channels share one path.
+
+    Parameters
+    ----------
+    x, y : array-like of shape (length,) or (length, n_channels)
+        The series, of any two lengths. Trailing NaN is padding; a gap is an error.
+    p : float, default=2
+        The power, at least 1.
+    window : int or float, default=None
+        A Sakoe-Chiba radius, or a fraction of the longer series. The band widens by
+        the difference of the lengths.
+
+    Returns
+    -------
+    float
+        The distance.
+
+    Examples
+    --------
+    >>> from sklearn_dtw import dtw
+    >>> dtw([0, 0, 1, 2], [0, 1, 2])
+    0.0
+    >>> dtw([0, 0, 3], [0, 3, 3], window=0)
+    3.0
+    """
+    metric, cost = check_metric(p, window), math.nan
+    if n_channels := _plain_channels(x, y):
+        cost = pair_cost(x, y, n_channels, metric)
+    if not _SAFE_LOW < cost < _SAFE_HIGH:
+        cost = pair_cost(*_read_pair(x, y, metric), metric)
+    return cost ** (1 / metric.p)
+
+
+def dtw_path(
+    x: Any, y: Any, *, p: float = 2, window: float | None = None
+) -> tuple[np.ndarray, float]:
+    """Return an optimal warping path between two series, and their distance.
+
+    Parameters
+    ----------
+    x, y : array-like of shape (length,) or (length, n_channels)
+        The series, as for :func:`dtw`.
+    p : float, default=2
+        The power, at least 1.
+    window : int or float, default=None
+        A Sakoe-Chiba radius, or a fraction of the longer series.
+
+    Returns
+    -------
+    path : ndarray of int, of shape (n_steps, 2)
+        The matched positions in `x` and `y`, from (0, 0) to the two last ones.
+    distance : float
+        The same as :func:`dtw`.
+
+    Examples
+    --------
+    >>> from sklearn_dtw import dtw_path
+    >>> path, distance = dtw_path([0, 0, 1], [0, 1, 1])
+    >>> path.tolist(), distance
+    ([[0, 0], [1, 0], [2, 1], [2, 2]], 0.0)
+    """
+    metric, cost = check_metric(p, window), math.nan
+    if n_channels := _plain_channels(x, y):
+        path, cost = pair_path(x, y, n_channels, metric)
+    if not _SAFE_LOW < cost < _SAFE_HIGH:
+        path, cost = pair_path(*_read_pair(x, y, metric), metric)
+    return path, cost ** (1 / metric.p)
+
+
+def pairwise_dtw(
+    X: Any,
+    Y: Any = None,
+    *,
+    p: float = 2,
+    window: float | None = None,
+    n_jobs: int | None = None,
+) -> np.ndarray:
+    """Return the DTW distance between every two series.
+
+    Parameters
+    ----------
+    X : array of shape (n, length) or (n, length, n_channels), or list of series
+        Series of any lengths. Trailing NaN is padding; a gap is an error.
+    Y : array or list of series, default=None
+        The series to compare with. By default, `X` itself.
+    p : float, default=2
+        The power, at least 1.
+    window : int or float, default=None
+        A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
+    n_jobs : int, default=None
+        Threads to use, or workers under :func:`joblib.parallel_config`.
+
+    Returns
+    -------
+    ndarray of shape (len(X), len(Y))
+        The distances.
+
+    Examples
+    --------
+    >>> from sklearn_dtw import pairwise_dtw
+    >>> pairwise_dtw([[0, 1], [0, 0, 1], [0, 4]])
+    array([[0., 0., 3.],
+           [0., 0., 3.],
+           [3., 3., 0.]])
+    """
+    metric, n_jobs = check_metric(p, window), check_n_jobs(n_jobs)
+    inputs = {"X": read_series(X)}
+    if Y is not None and Y is not X:
+        inputs["Y"] = read_series(Y, "Y")
+    check_comparable(metric.p, **inputs)
+    second = inputs["Y"].series if "Y" in inputs else None
+    return pairwise_distances(inputs["X"].series, second, metric, n_jobs)

@@ -1,0 +1,184 @@
+"""The k-means estimator."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+from .._algorithms.job import Job
+from .._algorithms.kmeans import WORKING_ROWS, KMeansSettings, converge, fit_kmeans
+from .._algorithms.means import default_mean_length, resize
+from .._algorithms.summaries import Recipe
+from .._algorithms.weighted import Weighted
+from .._boundary import parameters as check
+from .._boundary.public import public
+from .._boundary.series import Input, check_channels, check_range, read_series
+from .._engine.limits import check_alignments
+from .._engine.metric import Metric
+from .clusterer import BaseClusterer
+from .plan import Algorithm, Plan
+
+
+@public
+class DTWKMeans(BaseClusterer):
+    """K-means under Dynamic Time Warping.
+
+    Minimises the weighted sum of squared DTW distances from each series to its nearest
+    centre. Series may have unequal lengths, several channels and gaps.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+        The number of clusters.
+    mean : {"ssg", "mm"}, default="ssg"
+        How centres move: by stochastic subgradient steps, which usually end lower, or
+        by majorize-minimize steps (DBA), under which the inertia never rises.
+    impute : bool, default=True
+        Whether gaps are estimated from the centres. If False, a gap is an error.
+    center_length : int, default=None
+        Steps in each centre. By default, the series' weighted median length, or the
+        lengths of the series in `init`.
+    window : int or float, default=None
+        A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
+    init : {"k-means++", "random"} or collection of series, default="k-means++"
+        How the first centres are chosen, or those centres.
+    n_init : int, default=3
+        Starts to compare, on one sample of the rows. Only the best is finished.
+        Ignored when `init` holds centres.
+    max_iter : int, default=50
+        The most rounds on all rows. With ``mean="ssg"``, one MM step follows them.
+    tol : float, default=0.005
+        Stop once a round lowers the inertia by less than this share.
+    trailing_nan : {"padding", "missing"}, default="padding"
+        Whether NaN at the end of a series is padding or a gap.
+    n_jobs : int, default=None
+        Threads to use. The result does not depend on it.
+    verbose : int, default=0
+        If positive, show a progress bar with the current cost.
+    random_state : int or RandomState, default=None
+        Makes the fit repeatable.
+
+    Attributes
+    ----------
+    cluster_centers_ : ndarray of shape (n_clusters, length, n_channels)
+        The centres. A shorter one is padded with trailing NaN.
+    labels_ : ndarray of shape (n,)
+        Each training row's nearest centre.
+    inertia_ : float
+        The weighted sum of squared distances over all training rows.
+    medoid_indices_ : ndarray of shape (n_clusters,)
+        For each cluster, its training row nearest to the centre.
+    templates_ : ndarray of shape (n_clusters, length, n_channels) or None
+        Each cluster's shape on its members' time axis, along which gaps are filled.
+        None with ``impute=False``.
+    n_iter_ : int
+        The rounds that were run.
+    n_channels_ : int
+        Channels in the training series.
+    n_features_in_ : int
+        Columns of the training data, if it was a 2-D table.
+
+    Examples
+    --------
+    >>> from sklearn_dtw import DTWKMeans
+    >>> X = [[0, 0, 1, 0], [0, 1, 0], [5, 5, 9], [5, 9, 9, 9]]
+    >>> model = DTWKMeans(n_clusters=2, random_state=0).fit(X)
+    >>> bool(model.labels_[0] == model.labels_[1] != model.labels_[2])
+    True
+    >>> model.inertia_
+    0.0
+    """
+
+    _squared = True
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        mean: str = "ssg",
+        impute: bool = True,
+        center_length: int | None = None,
+        window: float | None = None,
+        init: Any = "k-means++",
+        n_init: int = 3,
+        max_iter: int = 50,
+        tol: float = 0.005,
+        trailing_nan: str = "padding",
+        n_jobs: int | None = None,
+        verbose: int = 0,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.mean = mean
+        self.impute = impute
+        self.center_length = center_length
+        self.window = window
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.trailing_nan = trailing_nan
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def _metric(self) -> Metric:
+        return check.check_metric(2, self.window)
+
+    def _given_centers(self, k: int) -> Input | None:
+        if isinstance(self.init, str) or self.init is None:
+            if self.init not in ("k-means++", "random"):
+                raise ValueError(
+                    "init must be 'k-means++', 'random' or a collection of series; "
+                    f"got {self.init!r}."
+                )
+            return None
+        given = read_series(self.init, "init")
+        check_range(2, given.low, given.high)
+        if len(given) != k:
+            raise ValueError(f"init has {len(given)} series, but n_clusters is {k}.")
+        return given
+
+    def _plan(self, is_sampled: bool) -> Plan:
+        k = check.check_count("n_clusters", self.n_clusters)
+        length = check.check_count_or(None, "center_length", self.center_length)
+        given = self._given_centers(k)
+        base = KMeansSettings(
+            n_clusters=k,
+            length=0,
+            mean=check.check_choice("mean", self.mean, "ssg", "mm"),
+            init=self.init,
+            n_init=check.check_count("n_init", self.n_init),
+            max_iter=check.check_count("max_iter", self.max_iter),
+            tol=check.check_number("tol", self.tol),
+        )
+
+        def algorithm(data: Weighted, job: Job) -> Algorithm:
+            settings = replace(base, length=length or default_mean_length(data))
+            if given is not None:
+                check_channels("init", given.series.n_channels, "X", data.series.n_channels)
+                centers = [resize(one, length or len(one)) for one in given.series]
+                settings = replace(settings, init=centers, length=max(map(len, centers)))
+            if length:
+                _warn_if_window_is_void(length, data.median_length(), job.metric)
+            check_alignments(data.series.lengths, settings.length, job.metric)
+            return Algorithm(
+                lambda data: fit_kmeans(data, settings, job),
+                lambda data, centers: converge(data, centers, settings, job),
+            )
+
+        recipe = Recipe(k, None, WORKING_ROWS * k, "means", "stratified")
+        return Plan(k, algorithm, recipe, base.max_iter, base.tol)
+
+
+def _warn_if_window_is_void(length: int, series_length: int, metric: Metric) -> None:
+    radius, difference = (
+        metric.radius_for(max(length, series_length)),
+        abs(length - series_length),
+    )
+    if radius is not None and difference > max(2 * radius, series_length / 4):
+        warnings.warn(
+            f"center_length={length} voids the window: for series of {series_length} steps, "
+            f"a band of radius {radius} widens by the difference of {difference}.",
+            UserWarning,
+            stacklevel=6,
+        )

@@ -1,0 +1,220 @@
+"""Mapping the local algorithms over the chunks of a Dask array, and merging the results.
+
+Dask is imported only once one of its arrays has arrived. Every task has a random
+stream of its own, so a task that is run again after a failure gives the same result.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+
+from .._algorithms.job import Job
+from .._algorithms.lloyd import Clustering, has_settled
+from .._algorithms.summaries import Recipe, Summary, join, merge, summarize
+from .._algorithms.weighted import Weighted
+from .._boundary.arrays import is_dask
+from .._boundary.parameters import check_some_weight, read_weights
+from .._boundary.series import Input
+from .._engine.averaging import Pull, pull_centers
+from .._engine.collection import Collection
+from .predictor import Predictor, Tally
+
+Reader = Callable[[Any, int], Input]
+_FAN_IN = 8
+
+
+def count_channels(X: Any) -> int:
+    """Check what can be checked of a Dask array without computing it."""
+    if not hasattr(X, "rechunk") or X.ndim not in (2, 3) or X.size == 0:
+        raise ValueError(
+            "Dask input must be a non-empty array (n_series, length) or (n_series, length, "
+            "n_channels). Convert a Dask DataFrame with .to_dask_array(lengths=True)."
+        )
+    if math.isnan(X.size):
+        raise ValueError("X has chunks of unknown size: call X.compute_chunk_sizes() first.")
+    return X.shape[2] if X.ndim == 3 else 1
+
+
+def whole_rows(X: Any) -> Any:
+    """Return the array in chunks that hold whole series, and at least one each."""
+    count_channels(X)
+    if max(X.numblocks[1:]) > 1:
+        return X.rechunk(("auto", *X.shape[1:]))
+    return X.rechunk((tuple(size for size in X.chunks[0] if size), *X.shape[1:]))
+
+
+def _like_rows(weights: Any, X: Any) -> Any:
+    import dask.array
+
+    if weights is None:
+        return dask.array.ones(len(X), chunks=X.chunks[:1])
+    if not is_dask(weights):
+        return dask.array.from_array(read_weights(weights, len(X)), chunks=X.chunks[:1])
+    if weights.shape != (len(X),):
+        raise ValueError(f"sample_weight must have shape ({len(X)},); got {weights.shape}.")
+    return weights.rechunk(X.chunks[:1])
+
+
+@dataclass(frozen=True)
+class Blocks:
+    series: Any
+    weights: Any
+
+    @classmethod
+    def of(cls, X: Any, sample_weight: Any) -> Blocks:
+        X = whole_rows(X)
+        return cls(X, _like_rows(sample_weight, X))
+
+    def times(self, multipliers: Any) -> Blocks:
+        return Blocks(self.series, self.weights * _like_rows(multipliers, self.series))
+
+    def __iter__(self) -> Iterator[tuple[Any, Any, int]]:
+        """Yield each chunk's delayed series, delayed weights and first row."""
+        firsts = np.cumsum([0, *self.series.chunks[0][:-1]]).tolist()
+        return zip(
+            self.series.to_delayed().flat,
+            self.weights.to_delayed(),
+            firsts,
+            strict=True,
+        )
+
+
+def _task(function: Callable[..., Any], *constants: Any) -> Any:
+    """Delay a function with leading arguments that Dask should not look into."""
+    import dask
+
+    return dask.delayed(partial(function, *constants), pure=False)
+
+
+def _compute(tasks: list[Any]) -> list[Any]:
+    import dask
+
+    return list(dask.compute(*tasks))
+
+
+def _summarize(
+    read: Reader,
+    recipe: Recipe | None,
+    job: Job | None,
+    block: Any,
+    weights: Any,
+    first: int,
+) -> Summary:
+    series = read(block, first).series
+    weights = read_weights(weights, len(series), first)
+    if recipe is None or job is None:
+        return Summary.of(series, weights, first)
+    return summarize(series, weights, recipe, job.fresh(), first)
+
+
+def _merge(recipe: Recipe, job: Job, summaries: list[Summary]) -> Summary:
+    return merge(summaries, recipe, job.fresh())
+
+
+def gather(blocks: Blocks, read: Reader) -> Summary:
+    """Fetch the rows of positive weight."""
+    summary = join(_compute([_task(_summarize, read, None, None)(*part) for part in blocks]))
+    check_some_weight(summary.weights)
+    return summary
+
+
+def coreset(blocks: Blocks, read: Reader, recipe: Recipe, job: Job) -> Summary:
+    """Build a coreset of each chunk on the workers, and merge them there in a tree."""
+    inner, base = recipe.for_merging(), Job(job.metric, job.rng)
+    level = [_task(_summarize, read, inner, *base.split(1))(*part) for part in blocks]
+    while len(level) > _FAN_IN:
+        groups = [level[start : start + _FAN_IN] for start in range(0, len(level), _FAN_IN)]
+        level = [_task(_merge, inner, *base.split(1))(group) for group in groups]
+    (summary,) = _compute([_task(_merge, recipe, *base.split(1))(level)])
+    check_some_weight(summary.weights)
+    return summary
+
+
+def _visit(
+    predictor: Predictor, pulling: bool, block: Any, weights: Any, first: int
+) -> tuple[Tally, dict[int, Pull]]:
+    """Assign one chunk and, if pulling, align its series to their centres."""
+    data, centers = predictor.read(block, first), predictor.centers
+    weights = read_weights(weights, len(data), first)
+    labels, losses = predictor.nearest(data)
+    tally = Tally.of(labels, losses, weights, len(centers.shapes), first)
+    if not pulling:
+        return tally, {}
+    series = data.series
+    if len(data.gappy):
+        series = replace(series, values=series.values.copy(), observed=series.values)
+        centers.fill_into(series.values, data.series.take(data.gappy), labels[data.gappy])
+    state = Clustering(list(centers.shapes), labels, losses, tally.inertia)
+    clusters = state.clusters(Weighted(series, weights))
+    pulls = pull_centers(list(clusters.values()), centers.metric, 1)
+    return tally, dict(zip(clusters, pulls, strict=True))
+
+
+def settle(
+    blocks: Blocks, predictor: Predictor, n_passes: int, tol: float, job: Job
+) -> tuple[Predictor, Tally, int]:
+    """Run up to `n_passes` exact MM rounds, and tally all rows under the last centres."""
+    centers = replace(predictor.centers, n_jobs=1)
+    costs: list[float] = []
+    while True:
+        predictor = replace(predictor, centers=centers)
+        visit = _task(_visit, predictor, len(costs) < n_passes)
+        tallies, pulls = zip(*_compute([visit(*part) for part in blocks]), strict=True)
+        tally = Tally.join(list(tallies))
+        costs.append(tally.inertia)
+        job.report(tally.inertia)
+        if len(costs) > n_passes or has_settled(costs, tol):
+            return predictor, tally, len(costs) - 1
+        moved = list(centers.shapes)
+        for label, center in enumerate(moved):
+            if parts := [found[label] for found in pulls if label in found]:
+                moved[label] = reduce(Pull.merge, parts).mean(center)
+        centers = replace(centers, shapes=Collection.of(moved))
+
+
+def _apply(method: Callable[..., Any], predictor: Predictor, block: Any, first: int) -> Any:
+    return method(predictor, predictor.read(block, first))
+
+
+def map_rows(
+    method: Callable[..., Any], predictor: Predictor, X: Any, shape: Any, dtype: Any
+) -> Any:
+    """Return a lazy array of a method's results, which have `shape` or the rows' own."""
+    import dask.array
+
+    blocks = Blocks.of(X, None)
+    predictor = replace(predictor, centers=replace(predictor.centers, n_jobs=1))
+    apply, shape = (
+        _task(_apply, method, predictor),
+        X.shape[1:] if shape is None else shape,
+    )
+    parts = [
+        dask.array.from_delayed(apply(block, first), (size, *shape), dtype)
+        for (block, _, first), size in zip(blocks, blocks.series.chunks[0], strict=True)
+    ]
+    return dask.array.concatenate(parts)
+
+
+def weighted_sum(values: Any, sample_weight: Any) -> float:
+    weights = _like_rows(sample_weight, values)
+    checked = weights.map_blocks(lambda part: read_weights(part, len(part)), dtype=float)
+    return float((values * checked).sum().compute())
+
+
+def multipliers_of(summary: Summary, blocks: Blocks) -> Any:
+    """Return a lazy multiplier for each row, which turns its weight into the summary's."""
+    rows, targets = summary.rows, summary.weights
+
+    def spread(weights: np.ndarray, block_info: Any) -> np.ndarray:
+        start, stop = block_info[0]["array-location"][0]
+        inside, out = (start <= rows) & (rows < stop), np.zeros(len(weights))
+        out[rows[inside] - start] = targets[inside] / weights[rows[inside] - start]
+        return out
+
+    return blocks.weights.map_blocks(spread, dtype=float, meta=np.empty(0))

@@ -1,0 +1,271 @@
+"""The transformer that picks a weighted coreset."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from .._algorithms.coreset import DEFAULT_EPSILON, auto_size
+from .._algorithms.job import Job
+from .._algorithms.summaries import (
+    Recipe,
+    Summary,
+    draw_coreset,
+    merge,
+    push,
+    summarize,
+)
+from .._boundary import parameters as check
+from .._boundary.arrays import is_dask
+from .._boundary.features import check_like_fit, remember_input
+from .._boundary.forms import Form
+from .._boundary.public import public
+from .._boundary.series import Input, check_range, read_series
+from .._boundary.weighted_series import WeightedSeries, unwrap
+from . import on_dask
+from .progress import round_progress
+from .transformer import SeriesTransformer
+
+
+@public
+class DTWCoresetSampler(SeriesTransformer):
+    """Pick a small weighted sample whose clustering costs match those of all series.
+
+    In a Pipeline, the next clusterer fits on the sample and labels every row. Series
+    may have gaps, and are passed on unchanged.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+        The most clusters that the coreset should serve.
+    center_length : int, default=None
+        The most points in a centre, by default as in :class:`DTWKLMedian`.
+    p : float, default=1
+        The power inside the distance, at least 1.
+    objective : {"any", "median", "means"}, default="any"
+        The cost to preserve: the sum of distances, that of their squares, or both.
+    epsilon : float, default=0.05
+        The relative error of cost that ``coreset_size="auto"`` aims to stay under.
+    coreset_size : int or "auto", default="auto"
+        The number of draws. "auto" is ``2 / epsilon**2 + 2 * n_clusters / epsilon``, with
+        6 for the first 2 under independent sampling: a measured rule, not a proven
+        bound. If it reaches the number of distinct series, all are kept.
+    sampling : {"stratified", "independent"}, default="stratified"
+        One draw in each stratum of similar series, or independent draws as in the
+        paper. Both are unbiased; the first has the smaller error.
+    trailing_nan : {"padding", "missing"}, default="padding"
+        Whether NaN at the end of a series is padding or a gap.
+    n_jobs : int, default=None
+        Threads to use. The result does not depend on it.
+    verbose : int, default=0
+        If positive, show a progress bar with the rough centres' cost.
+    random_state : int or RandomState, default=None
+        Makes the sample repeatable.
+
+    Attributes
+    ----------
+    sensitivities_ : ndarray of shape (n,)
+        Each row's sensitivity bound. Set only by :meth:`fit` on data in memory.
+    n_samples_seen_ : int
+        Rows seen, over all batches.
+    n_channels_ : int
+        Channels in the training series.
+    n_features_in_ : int
+        Columns of the training data, if it was a 2-D table.
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn_dtw import DTWCoresetSampler, DTWKLMedian
+    >>> from sklearn_dtw.datasets import make_peaks
+    >>> X, _ = make_peaks(500, random_state=0)
+    >>> sampler = DTWCoresetSampler(2, coreset_size=50, random_state=0)
+    >>> make_pipeline(sampler, DTWKLMedian(2, random_state=0)).fit_predict(X).shape
+    (500,)
+    >>> len(sampler.coreset_) <= 50
+    True
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        center_length: int | None = None,
+        p: float = 1,
+        objective: str = "any",
+        epsilon: float = DEFAULT_EPSILON,
+        coreset_size: int | str = "auto",
+        sampling: str = "stratified",
+        trailing_nan: str = "padding",
+        n_jobs: int | None = None,
+        verbose: int = 0,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.center_length = center_length
+        self.p = p
+        self.objective = objective
+        self.epsilon = epsilon
+        self.coreset_size = coreset_size
+        self.sampling = sampling
+        self.trailing_nan = trailing_nan
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def _recipe(self) -> Recipe:
+        k = check.check_count("n_clusters", self.n_clusters)
+        epsilon = check.check_share("epsilon", self.epsilon)
+        sampling = check.check_choice("sampling", self.sampling, "stratified", "independent")
+        size = check.check_count_or("auto", "coreset_size", self.coreset_size)
+        return Recipe(
+            n_clusters=k,
+            length=check.check_count_or(None, "center_length", self.center_length),
+            size=size or auto_size(k, epsilon, sampling),
+            objective=check.check_choice("objective", self.objective, "any", "median", "means"),
+            sampling=sampling,
+        )
+
+    def _job(self, *seed: int) -> Job:
+        metric, n_jobs = check.check_metric(self.p), check.check_n_jobs(self.n_jobs)
+        return Job(metric, np.random.default_rng(seed), n_jobs)
+
+    def _new_seed(self) -> int:
+        return int(check.check_rng(self.random_state).integers(2**63))
+
+    def _read(self, X: Any, first_row: int = 0) -> Input:
+        check.check_choice("trailing_nan", self.trailing_nan, "padding", "missing")
+        data = read_series(X, trailing_nan=self.trailing_nan, gap_advice=None, first_row=first_row)
+        check_range(check.check_metric(self.p).p, data.low, data.high)
+        return data
+
+    def _apply(self, data: Input) -> Any:
+        return data.layout.restore(data.series.values)
+
+    def _start(self, X: Any, n_channels: int, seed: int, form: Form) -> None:
+        remember_input(self, X, n_channels)
+        self.__dict__.pop("sensitivities_", None)
+        self._seed, self._form, self.n_samples_seen_ = seed, tuple(form), 0
+
+    def _keep(self, levels: dict[int, Summary], n_rows: int, is_final: bool) -> None:
+        # Plain tuples, so that a pickle names no private class.
+        self._levels = {level: tuple(summary) for level, summary in levels.items()}
+        self._final = self._levels[0] if is_final else None
+        self.n_samples_seen_ += n_rows
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Pick the coreset.
+
+        Parameters
+        ----------
+        X : array, list of series or Dask array
+            An array is (n, length) or (n, length, n_channels).
+        y : None
+            Ignored.
+        sample_weight : array-like of shape (n,), default=None
+            Non-negative weights. A whole weight equals repeating the row.
+
+        Returns
+        -------
+        self
+            The fitted sampler.
+        """
+        self.fit_transform(X, sample_weight=sample_weight)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> WeightedSeries:
+        """Fit, and return every row with its multiplier, which is zero off the coreset."""
+        recipe, seed, (X, earlier) = self._recipe(), self._new_seed(), unwrap(X)
+        job = self._job(seed)
+        with round_progress(self) as report:
+            if is_dask(X):
+                blocks = on_dask.Blocks.of(X, sample_weight)
+                check.check_enough_rows(len(X), recipe.n_clusters)
+                read = type(self)(**self.get_params())._read
+                summary = on_dask.coreset(blocks.times(earlier), read, recipe, job)
+                self._start(
+                    X,
+                    on_dask.count_channels(X),
+                    seed,
+                    Form(False, X.ndim == 3, X.shape[1]),
+                )
+                result = WeightedSeries(X, on_dask.multipliers_of(summary, blocks))
+            else:
+                data = self._read(X)
+                check.check_enough_rows(len(data), recipe.n_clusters)
+                earlier = check.read_weights(earlier, len(data))
+                weights = check.read_weights(sample_weight, len(data)) * earlier
+                check.check_some_weight(weights)
+                draw = draw_coreset(data.series, weights, recipe, replace(job, report=report))
+                self._start(X, data.series.n_channels, seed, data.layout.form)
+                summary, self.sensitivities_ = draw.summary, draw.sensitivities
+                result = WeightedSeries(self._apply(data), draw.multipliers * earlier)
+        self._keep({0: summary}, len(result), is_final=True)
+        return result
+
+    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Add a batch of any size to the coreset, with the arguments of :meth:`fit`.
+
+        Memory grows with the logarithm of the rows seen, and `sample_indices_` counts
+        rows across the batches.
+        """
+        recipe, data = self._recipe().for_merging(), self._read(X)
+        weights = check.read_weights(sample_weight, len(data))
+        weights = weights * check.read_weights(unwrap(X)[1], len(data))
+        form = data.layout.form
+        if hasattr(self, "n_samples_seen_"):
+            check_like_fit(self, X, data.series.n_channels)
+            levels, seed, seen = self._summaries(), self._seed, self.n_samples_seen_
+            form = Form._make(map(max, form, self._form))
+        else:
+            levels, seed, seen = {}, self._new_seed(), 0
+        with round_progress(self) as report:
+            job = replace(self._job(seed, seen, 1), report=report)
+            levels = push(levels, summarize(data.series, weights, recipe, job, seen), recipe, job)
+        if not seen:
+            self._start(X, data.series.n_channels, seed, form)
+        self.__dict__.pop("sensitivities_", None)
+        self._form = tuple(form)
+        self._keep(levels, len(data), is_final=False)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Return every row, without weights, so that later steps predict for all."""
+        X, _ = unwrap(X)
+        if is_dask(X):
+            check_like_fit(self, X, on_dask.count_channels(X))
+            return X
+        return super().transform(X)
+
+    def _summaries(self) -> dict[int, Summary]:
+        return {level: Summary(*parts) for level, parts in self._levels.items()}
+
+    def _summary(self) -> Summary:
+        """Return the coreset. After batches, it is merged when it is first asked for."""
+        check_is_fitted(self)
+        if self._final is None:
+            oldest_first = [summary for _, summary in sorted(self._summaries().items())][::-1]
+            job = self._job(self._seed, self.n_samples_seen_, 2)
+            self._final = tuple(merge(oldest_first, self._recipe(), job))
+        return Summary(*self._final)
+
+    @property
+    def coreset_(self) -> np.ndarray | list[np.ndarray]:
+        """The chosen series: an array, or a list if the input was a ragged one."""
+        series, form = self._summary().series, Form._make(self._form)
+        if self.trailing_nan == "missing" and (series.lengths < form.width).any():
+            form = form._replace(is_ragged=True)  # padding would read as gaps
+        return form.arrange(series)
+
+    @property
+    def sample_indices_(self) -> np.ndarray:
+        """The chosen series' rows in the input. Of equal series, the first is listed."""
+        return self._summary().rows
+
+    @property
+    def sample_weight_(self) -> np.ndarray:
+        """The chosen series' weights, which add up to about the input's."""
+        return self._summary().weights

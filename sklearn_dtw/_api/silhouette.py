@@ -1,0 +1,161 @@
+"""Silhouette scores, for choosing the number of clusters."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy.special import chdtrc, rel_entr
+from sklearn.pipeline import Pipeline
+
+from .._algorithms.silhouette import silhouette
+from .._boundary import parameters as check
+from .._boundary.arrays import is_dask
+from .._boundary.series import check_range, read_series
+from .._engine.collection import Collection
+from .._engine.mending import interpolated
+from .._engine.metric import Metric
+
+_SCORER_SAMPLE_SIZE = 2000
+_SHUFFLE = (
+    "If the rows are sorted by class, the default folds hold different classes and the "
+    "score is meaningless: use cv=KFold(shuffle=True, random_state=0)."
+)
+# Cluster shares count as lopsided if they differ this much, and chance cannot explain it.
+_LOPSIDED_SHARE, _LOPSIDED_CHANCE = 0.25, 1e-5
+
+
+def _score(series: Collection, labels: np.ndarray, metric: Metric, n_jobs: int | None) -> float:
+    _, codes = np.unique(labels, return_inverse=True)
+    if not 1 < codes.max() + 1 < len(series):
+        raise ValueError(
+            f"A silhouette needs 2 to {len(series) - 1} distinct labels among {len(series)} "
+            f"series; got {codes.max() + 1}."
+        )
+    return silhouette(series, codes, metric, n_jobs)
+
+
+def dtw_silhouette_score(
+    X: Any,
+    labels: Any,
+    *,
+    p: float = 2,
+    window: float | None = None,
+    sample_size: int | None = None,
+    n_jobs: int | None = None,
+    random_state: Any = None,
+) -> float:
+    """Return the mean silhouette under DTW, without holding the distance matrix.
+
+    Parameters
+    ----------
+    X : array of shape (n, length) or (n, length, n_channels), or list of series
+        Series of any lengths. Trailing NaN is padding; a gap is an error.
+    labels : array-like of shape (n,)
+        Each series' cluster.
+    p : float, default=2
+        The power inside the distance, at least 1.
+    window : int or float, default=None
+        A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
+    sample_size : int, default=None
+        If given, score this many random series. The time is quadratic in their number.
+    n_jobs : int, default=None
+        Threads to use.
+    random_state : int or RandomState, default=None
+        Makes the sample repeatable.
+
+    Returns
+    -------
+    float
+        From -1 to 1; higher is better.
+
+    Examples
+    --------
+    >>> from sklearn_dtw import dtw_silhouette_score
+    >>> dtw_silhouette_score([[0, 1], [0, 0, 1], [5, 9], [5, 9, 9]], [0, 0, 1, 1])
+    1.0
+    """
+    metric, n_jobs = check.check_metric(p, window), check.check_n_jobs(n_jobs)
+    size = check.check_count_or(None, "sample_size", sample_size)
+    data, labels = read_series(X), np.asarray(labels)
+    check_range(metric.p, data.low, data.high)
+    if labels.shape != (len(data),):
+        raise ValueError(f"labels must have shape ({len(data)},); got {labels.shape}.")
+    rows = np.sort(check.check_rng(random_state).permutation(len(data))[:size])
+    return _score(data.series.take(rows), labels[rows], metric, n_jobs)
+
+
+def _check_spread(labels: np.ndarray, clusterer: Any) -> None:
+    """Notice a fold that holds other clusters than the training rows did."""
+    if (labels == labels[0]).all():
+        raise ValueError(f"All {len(labels)} scored series fall in one cluster. {_SHUFFLE}")
+    training = getattr(clusterer, "labels_", labels)
+    names, codes = np.unique(np.concatenate([training, labels]), return_inverse=True)
+    parts = np.split(codes, [len(training)])
+    counts = np.array([np.bincount(part, minlength=len(names)) for part in parts])
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    chance = chdtrc(len(names) - 1, 2 * rel_entr(counts, expected).sum())  # the G-test
+    if np.abs(shares[0] - shares[1]).sum() / 2 > _LOPSIDED_SHARE and chance < _LOPSIDED_CHANCE:
+        warnings.warn(
+            f"The scored series fall in other clusters than the training series. {_SHUFFLE}",
+            UserWarning,
+            stacklevel=3,
+        )
+
+
+def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None) -> float:
+    """Score a fitted clusterer by the silhouette of its labels, for ``scoring=``.
+
+    So that candidates compare fairly, the score always uses ``p=2``, no window,
+    straight lines across gaps, and the same sample of at most 2,000 rows. It is taken on
+    the series that reach the clusterer, so it cannot compare preprocessing steps.
+
+    Shuffle the folds. If all of a fold falls in one cluster, this raises an error; if
+    it falls in other clusters than the training rows, it warns.
+
+    Parameters
+    ----------
+    estimator : clusterer or Pipeline
+        A fitted estimator with ``predict``, or a Pipeline that ends in one.
+    X : array or list of series
+        The series to score.
+    y : None
+        Ignored.
+
+    Returns
+    -------
+    float
+        From -1 to 1; higher is better.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import GridSearchCV, KFold
+    >>> from sklearn_dtw import DTWKMeans, dtw_silhouette_scorer
+    >>> from sklearn_dtw.datasets import make_peaks
+    >>> X, _ = make_peaks(60, random_state=0)
+    >>> search = GridSearchCV(
+    ...     DTWKMeans(random_state=0),
+    ...     {"n_clusters": [2, 3, 4]},
+    ...     scoring=dtw_silhouette_scorer,
+    ...     cv=KFold(3, shuffle=True, random_state=0),
+    ... )
+    >>> search.fit(X).best_params_
+    {'n_clusters': 2}
+    """
+    if is_dask(X):
+        raise TypeError("The scorer does not take a Dask array: compute a sample of its rows.")
+    while isinstance(estimator, Pipeline):
+        for _, step in estimator.steps[:-1]:
+            X = X if step in (None, "passthrough") else step.transform(X)
+        estimator = estimator[-1]
+    trailing_nan = getattr(estimator, "trailing_nan", "padding")
+    data = read_series(X, trailing_nan=trailing_nan, gap_advice=None)
+    check_range(2, data.low, data.high)
+    labels = np.asarray(estimator.predict(X))
+    _check_spread(labels, estimator)
+    rows = np.random.default_rng(0).permutation(len(data))[:_SCORER_SAMPLE_SIZE]
+    series = data.series.take(rows).compact()
+    if len(data.gappy):
+        series = interpolated(series)
+    n_jobs = getattr(estimator, "n_jobs", None)
+    return _score(series, labels[rows], Metric(), n_jobs)

@@ -1,0 +1,119 @@
+"""Simplification: the best series of a few points."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import Tags
+
+from .._boundary.parameters import check_count, check_metric, check_n_jobs
+from .._boundary.public import public
+from .._boundary.series import Input, check_range, read_one, read_series
+from .._engine.collection import Collection
+from .._engine.simplification import check_simplifiable, simplify_all
+from .progress import check_verbose, row_progress
+from .transformer import SeriesTransformer
+
+
+def simplify(x: Any, length: int, *, p: float = 2) -> np.ndarray:
+    """Return the series of at most `length` points that is nearest to `x` under DTW.
+
+    The result is optimal for ``p=2``, and for ``p=1`` with one channel. Otherwise its
+    distance is at most twice the least possible.
+
+    Parameters
+    ----------
+    x : array-like of shape (n_steps,) or (n_steps, n_channels)
+        The series. Trailing NaN is padding; a gap is an error.
+    length : int
+        The most points in the result.
+    p : float, default=2
+        The power inside the distance, at least 1.
+
+    Returns
+    -------
+    ndarray of shape (at most length, n_channels)
+        The simplified series.
+
+    Examples
+    --------
+    >>> from sklearn_dtw import simplify
+    >>> simplify([0, 1, 2, 9, 9, 4], 3).ravel()
+    array([1., 9., 4.])
+    """
+    length, p = check_count("length", length), check_metric(p).p
+    data = read_one(x, "x")
+    check_range(p, data.low, data.high)
+    return simplify_all(data.series, length, p, None)[0]
+
+
+@public
+class DTWSimplifier(SeriesTransformer):
+    """Replace each series with its :func:`simplify` to at most `length` points.
+
+    In an array, a result that is shorter than the others is padded with trailing NaN.
+
+    Parameters
+    ----------
+    length : int, default=16
+        The most points in each result.
+    p : float, default=2
+        The power inside the distance, at least 1.
+    n_jobs : int, default=None
+        Threads to use.
+    verbose : int, default=0
+        If positive, show a progress bar.
+
+    Attributes
+    ----------
+    n_channels_ : int
+        Channels in the training series.
+    n_features_in_ : int
+        Columns of the training data, if it was a 2-D table.
+
+    Examples
+    --------
+    >>> from sklearn_dtw import DTWSimplifier
+    >>> DTWSimplifier(length=2).fit_transform([[0, 2, 9, 9], [5, 1, 1, 1]])
+    array([[1., 9.],
+           [5., 1.]])
+    """
+
+    def __init__(
+        self,
+        length: int = 16,
+        *,
+        p: float = 2,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.length = length
+        self.p = p
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = False
+        return tags
+
+    def _read(self, X: Any) -> Input:
+        length, p = check_count("length", self.length), check_metric(self.p).p
+        check_n_jobs(self.n_jobs)
+        check_verbose(self)
+        data = read_series(X)
+        check_range(p, data.low, data.high)
+        check_simplifiable(data.series, length, p)
+        return data
+
+    def _apply(self, data: Input) -> np.ndarray | list[np.ndarray]:
+        length = int(self.length)
+        simple: list[np.ndarray] = []
+        for rows in row_progress(self, len(data)):
+            simple += simplify_all(data.series.take(rows), length, float(self.p), self.n_jobs)
+        form = data.layout.form
+        return form._replace(width=min(length, form.width)).arrange(Collection.of(simple))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return names for the columns of a simplified table."""
+        count = min(len(super().get_feature_names_out(input_features)), self.length)
+        return np.array([f"dtwsimplifier{step}" for step in range(count)], dtype=object)

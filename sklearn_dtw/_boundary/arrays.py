@@ -1,0 +1,67 @@
+"""Turning whatever holds numbers into a float64 array, with NaN for missing ones."""
+
+import datetime
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+_REAL_KINDS = "biuf"
+_NOT_NUMBERS = (str, bytes, datetime.date, np.datetime64, np.timedelta64, complex)
+
+
+def is_dask(data: Any) -> bool:
+    return hasattr(data, "__dask_graph__")
+
+
+def _not_numeric(name: str, found: Any) -> ValueError:
+    return ValueError(
+        f"{name} must hold real numbers, but it holds {found}. Convert or drop what "
+        "is not numeric; a long table goes through series_from_frame."
+    )
+
+
+def _from_objects(array: np.ndarray, name: str) -> np.ndarray:
+    # NumPy would read "1.5" and dates as numbers.
+    for item in array.flat:
+        if isinstance(item, _NOT_NUMBERS):
+            raise _not_numeric(name, f"text, dates or complex values such as {item!r}")
+    return array.astype(np.float64)
+
+
+def _from_pandas(table: Any, name: str) -> np.ndarray:
+    if table.ndim == 1:
+        if table.dtype.kind in _REAL_KINDS:
+            return table.to_numpy(np.float64, na_value=np.nan)
+        return _from_objects(table.astype(object).to_numpy(na_value=np.nan), name)
+    if all(dtype.kind in _REAL_KINDS for dtype in table.dtypes):
+        return table.astype(np.float64).to_numpy()
+    columns = [
+        _from_pandas(column, f"Column {label!r} of {name}") for label, column in table.items()
+    ]
+    return np.column_stack(columns)
+
+
+def as_floats(data: Any, name: str) -> np.ndarray:
+    """Return the data as float64, without a copy where none is needed."""
+    if type(data) is np.ndarray and data.dtype.kind in _REAL_KINDS:
+        return data.astype(np.float64, copy=False)
+    if sparse.issparse(data):
+        raise TypeError(f"{name} is sparse, but dense data is required: use .toarray().")
+    if is_dask(data):
+        raise TypeError(
+            f"{name} is a Dask collection, which only DTWKMeans, DTWKLMedian and "
+            "DTWCoresetSampler take, as an array. Call .compute() if it fits in memory."
+        )
+    if hasattr(data, "iloc"):
+        return _from_pandas(data, name)
+    if isinstance(data, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(data), np.nan, as_floats(data.data, name))
+    array = np.asarray(data)
+    if array.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: {name} must hold real numbers.")
+    if array.dtype.kind == "O":
+        return _from_objects(array, name)
+    if array.dtype.kind not in _REAL_KINDS:
+        raise _not_numeric(name, f"text or dates (dtype {array.dtype})")
+    return array.astype(np.float64, copy=False)

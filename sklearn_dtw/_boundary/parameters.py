@@ -1,0 +1,136 @@
+"""Checks of settings and weights. Each returns the value in its plain form."""
+
+import math
+from functools import lru_cache
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from .._engine.metric import Metric
+from .arrays import as_floats
+
+# A radius that no series reaches, and that the kernels' integers can hold.
+_MAX_RADIUS = 2**40
+# Leaves room for any cost that `check_range` lets through.
+_MAX_WEIGHT = 1e30
+
+
+def _is_a(kind: type, value: Any) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool)
+
+
+def _refuse(name: str, value: Any, allowed: str) -> ValueError:
+    return ValueError(f"{name} must be {allowed}; got {value!r}.")
+
+
+def check_count(name: str, value: Any, minimum: int = 1) -> int:
+    if not _is_a(Integral, value) or value < minimum:
+        raise _refuse(name, value, f"an integer of at least {minimum}")
+    return int(value)
+
+
+def check_count_or(other: str | None, name: str, value: Any) -> int | None:
+    """Check a count that may also be `other`, for which None is returned."""
+    if isinstance(value, type(other)) and value == other:
+        return None
+    if not _is_a(Integral, value) or value < 1:
+        raise _refuse(name, value, f"{other!r} or an integer of at least 1")
+    return int(value)
+
+
+def check_number(name: str, value: Any, minimum: float = 0) -> float:
+    if not _is_a(Real, value) or not minimum <= value < math.inf:
+        raise _refuse(name, value, f"a finite number of at least {minimum}")
+    return float(value)
+
+
+def check_share(name: str, value: Any) -> float:
+    if not _is_a(Real, value) or not 0 < value < 1:
+        raise _refuse(name, value, "a number between 0 and 1, both excluded")
+    return float(value)
+
+
+def check_choice(name: str, value: Any, *choices: str) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise _refuse(name, value, "one of " + ", ".join(map(repr, choices)))
+    return value
+
+
+def check_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise _refuse(name, value, "True or False")
+    return bool(value)
+
+
+def check_n_jobs(value: Any) -> int | None:
+    if value is not None and (not _is_a(Integral, value) or value == 0):
+        raise _refuse("n_jobs", value, "None or an integer other than 0")
+    return value
+
+
+def check_rng(random_state: Any) -> np.random.Generator:
+    if not (_is_a(Integral, random_state) and random_state >= 0):
+        random_state = check_random_state(random_state).randint(2**31)
+    return np.random.default_rng(random_state)
+
+
+def _metric(p: Any, window: Any) -> Metric:
+    p = check_number("p", p, 1)
+    if window is None:
+        return Metric(p)
+    if _is_a(Integral, window) and window >= 0:
+        return Metric(p, radius=min(int(window), _MAX_RADIUS))
+    if isinstance(window, float | np.floating) and 0 <= window <= 1:
+        return Metric(p, fraction=float(str(window)))  # float32(0.07) means 0.07
+    allowed = "None, an integer radius of at least 0, or a float fraction in [0, 1]"
+    raise _refuse("window", window, allowed)
+
+
+# The checks would take longer than the distance of a short pair.
+_cached_metric = lru_cache(maxsize=256, typed=True)(_metric)
+
+
+def check_metric(p: Any, window: Any = None) -> Metric:
+    try:
+        return _cached_metric(p, window)
+    except TypeError:  # unhashable, and so not allowed
+        return _metric(p, window)
+
+
+def read_weights(sample_weight: Any, n_rows: int, first_row: int = 0) -> np.ndarray:
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights = as_floats(sample_weight, "sample_weight")
+    if weights.ndim == 0:
+        weights = np.full(n_rows, weights)
+    if weights.shape != (n_rows,):
+        raise ValueError(
+            f"sample_weight must hold one number for each of the {n_rows} series; "
+            f"got shape {weights.shape}."
+        )
+    bad = np.flatnonzero(~((weights >= 0) & (weights <= _MAX_WEIGHT)))
+    if len(bad):
+        raise ValueError(
+            f"sample_weight must be finite, non-negative and at most {_MAX_WEIGHT:g}; "
+            f"row {first_row + bad[0]} has {weights[bad[0]]}."
+        )
+    return weights
+
+
+def check_some_weight(weights: np.ndarray) -> np.ndarray:
+    if not weights.max(initial=0) > 1 / _MAX_WEIGHT:
+        raise ValueError("sample_weight is all zero: some weight must be positive.")
+    return weights
+
+
+def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    return check_some_weight(read_weights(sample_weight, n_rows))
+
+
+def check_enough_rows(n_rows: int, n_clusters: int) -> None:
+    if n_rows < n_clusters:
+        raise ValueError(
+            f"There are fewer series than clusters: n_samples={n_rows}, n_clusters={n_clusters}."
+        )

@@ -1,0 +1,114 @@
+"""The container that carries a coreset's weights through a Pipeline."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .public import public
+
+
+@public
+class DroppedWeightsWarning(UserWarning):
+    """A step that knows nothing of coresets received a :class:`WeightedSeries`.
+
+    The step then works on all rows, unweighted: slower, but right.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from sklearn_dtw import DroppedWeightsWarning
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", DroppedWeightsWarning)
+    """
+
+
+@public
+class WeightedSeries:
+    """Every row of a data set, with a multiplier for each that is zero off the coreset.
+
+    :meth:`DTWCoresetSampler.fit_transform` returns one. This package's clusterers fit
+    on its positive multipliers, times their own ``sample_weight``, and label all rows.
+    Converting or iterating it drops the multipliers, with a
+    :class:`DroppedWeightsWarning`.
+
+    Parameters
+    ----------
+    series : array or list of series
+        All rows.
+    multipliers : array of shape (n_series,)
+        What each row's weight is multiplied by.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn_dtw import WeightedSeries
+    >>> weighted = WeightedSeries(np.zeros((3, 5)), np.array([2.0, 0.0, 1.0]))
+    >>> weighted.shape
+    (3, 5)
+    >>> weighted[1:].multipliers
+    array([0., 1.])
+    """
+
+    def __init__(self, series: Any, multipliers: Any) -> None:
+        self.series, self.multipliers = series, multipliers
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of the series, or (n_series,) for a list."""
+        return getattr(self.series, "shape", (len(self),))
+
+    @property
+    def dtype(self) -> np.dtype:
+        """The dtype of the series, or object for a list."""
+        return getattr(self.series, "dtype", np.dtype(object))
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def __getitem__(self, key: Any) -> Any:
+        """Return one series for an integer, and a WeightedSeries for several rows."""
+        if isinstance(key, tuple):
+            if len(key) != 2 or key[1] is not Ellipsis:
+                raise IndexError("A WeightedSeries is indexed by rows only; see .series.")
+            key = key[0]
+        if isinstance(key, int | np.integer):
+            return self.series[key]
+        if isinstance(self.series, list):
+            rows = np.arange(len(self))[key]
+            return WeightedSeries([self.series[row] for row in rows], self.multipliers[key])
+        return WeightedSeries(self.series[key], self.multipliers[key])
+
+    def __iter__(self) -> Iterator[Any]:
+        self._warn()
+        return iter(self.series)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        self._warn()
+        if hasattr(self.series, "__dask_graph__"):
+            raise TypeError("This step would load a whole Dask array into memory.")
+        if isinstance(self.series, list):
+            return np.fromiter(self.series, dtype=object, count=len(self))
+        return np.array(self.series, dtype=dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        return f"WeightedSeries(shape={self.shape})"
+
+    @staticmethod
+    def _warn() -> None:
+        warnings.warn(
+            "A step is dropping the coreset's weights and will use all rows. For other "
+            "libraries' estimators, use the sampler's coreset_ and sample_weight_.",
+            DroppedWeightsWarning,
+            stacklevel=3,
+        )
+
+
+def unwrap(data: Any) -> tuple[Any, Any]:
+    """Return the rows, and their multipliers or None."""
+    if isinstance(data, WeightedSeries):
+        return data.series, data.multipliers
+    return data, None
