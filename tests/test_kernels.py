@@ -148,7 +148,7 @@ def test_power_centers(rng, p, n_channels):
     sizes = np.array([1, 2, 0, 5, 40])
     points, weights = rng.standard_normal((48, n_channels)), rng.uniform(0.5, 2, 48)
     start = points[[0, 1, 3, 3, 8]]  # on a point, where plain Weiszfeld steps stall
-    centers = power_centers(points, weights, sizes, p, start)
+    centers = power_centers(points.copy(), weights.copy(), sizes, p, start)
     assert_array_equal(centers[2], start[2])
     for group, rows in enumerate(np.split(np.arange(48), np.cumsum(sizes)[:-1])):
         if len(rows):
@@ -207,7 +207,7 @@ def test_warped_guides(seed, sizes):
 def test_bridges(seed, sizes):
     rng = np.random.default_rng(seed)
     X, guides = gappy_walks(rng, sizes), walks(rng, sizes, 2)
-    filled = bridged(Collection.of(X), np.concatenate(guides))
+    filled = bridged(Collection.of(X), np.concatenate(guides), 1.5)
     for x, guide, result in zip(X, guides, filled, strict=True):
         expected = [naive.bridge(x[:, channel], guide[:, channel]) for channel in range(2)]
         assert_allclose(result.T, expected, atol=1e-8)

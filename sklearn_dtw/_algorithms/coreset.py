@@ -19,8 +19,8 @@ def default_center_length(median_length: int) -> int:
 
 def auto_size(k: int, epsilon: float, sampling: str = "stratified") -> int:
     """Return a number of draws calibrated by measurement, not Theorem 20's."""
-    per_inverse_square = 2 if sampling == "stratified" else 6
-    return math.ceil(per_inverse_square / epsilon**2 + 2 * k / epsilon)
+    size = math.ceil(2 / epsilon**2 + 2 * k / epsilon)
+    return size if sampling == "stratified" else 6 * size
 
 
 @dataclass(frozen=True)

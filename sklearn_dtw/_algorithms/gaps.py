@@ -7,6 +7,7 @@ stiff alignment, from observed values only.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,9 @@ from .weighted import Weighted
 # The price of a step off the diagonal, as a share of the series' variance. Without
 # one, a gap would swallow any stretch of the template for free.
 _STIFFNESS = 0.5
+# A template is rough, so gaps shorter than this lean more on a straight line.
+_HALF_TRUST = 2.0
+_MOST_REFILLS = 3
 _TEMPLATE_ROWS = 64
 # A template whose members have more cells than this stays their pointwise mean.
 _TEMPLATE_CELLS = 2**28
@@ -59,6 +63,7 @@ class Centers:
     shapes: Collection
     templates: Collection | None
     metric: Metric
+    squared: bool  # whether a loss is a squared distance, or a distance
     n_jobs: int | None
 
     def _fill(self, series: Collection, labels: np.ndarray) -> Collection:
@@ -66,7 +71,7 @@ class Centers:
         guides = stretched(self.templates.take(labels), series.lengths)
         stiffness = _STIFFNESS * variances(series)
         laid = warped(guides, series, replace(self.metric, p=2.0), stiffness)
-        return bridged(series, laid.values)
+        return bridged(series, laid.values, _HALF_TRUST)
 
     def _filled_costs(self, series: Collection, wanted: np.ndarray) -> np.ndarray:
         """Return the costs (centres, series) that are wanted, and infinity elsewhere."""
@@ -117,12 +122,16 @@ class Centers:
         return costs
 
     def nearest(self, series: Collection, gappy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each series' nearest centre and its cost."""
+        """Return each series' nearest centre and its loss."""
+        labels, costs = self._nearest_costs(series, gappy)
+        return labels, costs if self.squared else self.metric.root(costs)
+
+    def _nearest_costs(self, series: Collection, gappy: np.ndarray) -> tuple[np.ndarray, ...]:
         if len(gappy) == 0:
             return nearest_centers(series, self.shapes, self.metric, self.n_jobs)
         labels, costs = np.empty(len(series), np.int64), np.empty(len(series))
         for whole in _others(gappy, len(series)):
-            labels[whole], costs[whole] = self.nearest(series.take(whole), gappy[:0])
+            labels[whole], costs[whole] = self._nearest_costs(series.take(whole), gappy[:0])
 
         def measure(rows: np.ndarray) -> None:
             table = self._nearest_filled(series.take(rows))
@@ -151,24 +160,43 @@ def _others(rows: np.ndarray, n: int) -> Iterator[np.ndarray]:
         yield np.delete(np.arange(n), rows)
 
 
-def fit_with_gaps(
-    data: Weighted,
-    fit: Callable[[Weighted], Clustering],
-    resume: Callable[[Weighted, list[np.ndarray]], Clustering],
-    job: Job,
-) -> tuple[Weighted, Clustering]:
-    """Cluster with straight lines in the gaps, fill from those centres, and go on.
+# Clusters complete series; if told to be rough, quickly.
+Fit = Callable[[Weighted, bool], Clustering]
 
-    Filled values steer alignments, but never enter a centre. Return the data as last
-    filled, and its clustering.
+
+def roughly(settings: Any) -> Any:
+    """Return a clusterer's settings for one start and a few rounds."""
+    return replace(settings, n_init=1, max_iter=min(settings.max_iter, 2))
+
+
+def fit_with_gaps(
+    data: Weighted, fit: Fit, impute: bool, squared: bool, job: Job
+) -> tuple[Centers, Clustering]:
+    """Cluster roughly with straight lines in the gaps, fill from that, and cluster again.
+
+    Starting again undoes clusters that only the lines had formed. Filled values steer
+    alignments, but never enter a centre's update.
     """
+
+    def centers_of(members: Weighted, state: Clustering) -> Centers:
+        templates = Collection.of(make_templates(members, state, job)) if impute else None
+        return Centers(Collection.of(state.centers), templates, job.metric, squared, job.n_jobs)
+
     gappy = data.series.with_gaps()
     if len(gappy) == 0:
-        return data, fit(data)
-    check_fillable(data.series.take(gappy), job.metric)
+        state = fit(data, False)
+        return centers_of(data, state), state
+    holed = data.series.take(gappy)
+    check_fillable(holed, job.metric)
     filled = Weighted(interpolated(data.series), data.weights)
-    state = fit(filled)
-    templates = Collection.of(make_templates(filled, state, job))
-    centers = Centers(Collection.of(state.centers), templates, job.metric, job.n_jobs)
-    centers.fill_into(filled.series.values, data.series.take(gappy))
-    return filled, resume(filled, state.centers)
+    centers, nearest = centers_of(filled, fit(filled, True)), None
+    for _ in range(_MOST_REFILLS):
+        centers.fill_into(filled.series.values, holed, nearest)
+        state = fit(filled, False)
+        centers = centers_of(filled, state)
+        n_used = len(np.unique(state.labels))
+        nearest, losses = centers.nearest(holed, np.arange(len(holed)))
+        state.labels[gappy], state.losses[gappy] = nearest, losses
+        if len(np.unique(state.labels)) >= n_used:  # no cluster lived on old fillings
+            break
+    return centers, replace(state, inertia=data.total(state.losses))

@@ -26,6 +26,8 @@ _SHORTLIST, _SKETCH_STEPS = 6, 32
 # A neighbour's weight falls with this power of its cost.
 _FALL_OFF = 3
 _RIDGE = 0.05
+# Gaps shorter than this lean more on a straight line than on the donors.
+_HALF_TRUST = 0.1
 # An observed step's say falls by a factor e at this share of the length from a gap.
 _REACH = 0.3
 
@@ -121,7 +123,7 @@ class Imputer:
         def fill(rows: np.ndarray) -> None:
             part = series.take(rows).compact()
             shortlist = self._shortlist(part, sketches, rows if are_donors else None)
-            filled = bridged(part, self._guides(part, shortlist))
+            filled = bridged(part, self._guides(part, shortlist), _HALF_TRUST)
             out[series.take(rows).steps()] = filled.values
 
         parts, lengths = [], series.lengths[gappy]

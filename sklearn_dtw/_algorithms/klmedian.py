@@ -1,9 +1,11 @@
 """(k,l)-median: Algorithm 2 of Conradi et al., then refinement."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .._engine.distances import center_costs
 from .._engine.pairwise import pairwise_distances
 from .._engine.parallel import run
 from .bicriteria import MAX_CLOSURE
@@ -28,22 +30,29 @@ class KLMedianSettings:
     tol: float
 
 
-def solve_coreset(coreset: Weighted, k: int, solver: str, rule: Median) -> list[np.ndarray]:
-    """Return k simplified members of a coreset: the last three lines of Algorithm 2."""
-    job = rule.job
-    if solver == "exact":
-        simple = rule.simplified(coreset.series)
-        distances = pairwise_distances(coreset.series, simple, job.metric, 1)
-        chosen = exact_search(distances, coreset.weights, k)
-    else:
+def coreset_solver(
+    coreset: Weighted, k: int, solver: str, rule: Median
+) -> Callable[[np.random.Generator], list[np.ndarray]]:
+    """Return a function that picks k simplified members: the end of Algorithm 2."""
+    metric, n_jobs = rule.job.metric, rule.job.n_jobs
+    if solver == "local_search":
         coreset = median_coreset(coreset, k, max(MAX_CLOSURE, 4 * k), rule)
-        simple = rule.simplified(coreset.series)
-        metric = closure(pairwise_distances(simple, None, job.metric, 1))
-        chosen = local_search(metric, coreset.weights, k, job.rng)
-    return [simple[row].copy() for row in np.resize(chosen, k)]
+    simple = rule.simplified(coreset.series)
+    if solver == "local_search":
+        distances = closure(pairwise_distances(simple, None, metric, 1))
+    else:
+        distances = rule.losses(center_costs(coreset.series, simple, metric, n_jobs).T)
+
+    def solve(rng: np.random.Generator) -> list[np.ndarray]:
+        search = local_search if solver == "local_search" else exact_search
+        return [
+            simple[row].copy() for row in np.resize(search(distances, coreset.weights, k, rng), k)
+        ]
+
+    return solve
 
 
-def converge(
+def _refine(
     data: Weighted, centers: list[np.ndarray], settings: KLMedianSettings, job: Job
 ) -> Clustering:
     rule = Median(settings.length, job)
@@ -56,12 +65,13 @@ def fit_klmedian(data: Weighted, settings: KLMedianSettings, job: Job) -> Cluste
     k, exact = settings.n_clusters, settings.solver == "exact"
     if exact:
         check_exact_size(min(len(data), settings.coreset_size))
-    coreset = median_coreset(data, k, settings.coreset_size, Median(settings.length, job))
+    rule = Median(settings.length, job)
+    coreset = median_coreset(data, k, settings.coreset_size, rule)
+    solve = coreset_solver(coreset, k, settings.solver, rule)
 
     def try_start(own: Job) -> Clustering:
-        centers = solve_coreset(coreset, k, settings.solver, Median(settings.length, own))
-        return converge(coreset, centers, settings, own)
+        return _refine(coreset, solve(own.rng), settings, own)
 
     starts = run(try_start, job.split(1 if exact else settings.n_init), job.n_jobs)
     best = min(starts, key=lambda start: start.inertia)
-    return best if coreset is data else converge(data, best.centers, settings, job)
+    return best if coreset is data else _refine(data, best.centers, settings, job)

@@ -54,7 +54,7 @@ def _best_start(sample: Weighted, settings: KMeansSettings, job: Job) -> list[np
     return min(starts, key=lambda start: start.inertia).centers
 
 
-def converge(
+def _converge(
     data: Weighted, centers: list[np.ndarray], settings: KMeansSettings, job: Job
 ) -> Clustering:
     """Run rounds from the given centres. The labels that come back are exact."""
@@ -69,19 +69,19 @@ def converge(
 
 def fit_kmeans(data: Weighted, settings: KMeansSettings, job: Job) -> Clustering:
     if not isinstance(settings.init, str):
-        return converge(data, settings.init, settings, job)
+        return _converge(data, settings.init, settings, job)
     k = settings.n_clusters
     pair_cells = job.metric.cells(data.median_length(), settings.length)
     affordable = _START_CELLS // (k * k * pair_cells * data.series.n_channels)
     n_rows = k * int(min(max(affordable, _FEWEST_START_ROWS), _MOST_START_ROWS))
     if len(data) <= 1.5 * n_rows:
-        return converge(data, _best_start(data, settings, job), settings, job)
+        return _converge(data, _best_start(data, settings, job), settings, job)
     # Sampling by rough cells keeps small, distinct groups that chance would miss.
     cells = plus_plus(data, k, MajorizeMinimize(settings.length, job), greedy=False)
     centers = _best_start(_sample(data, cells, n_rows, job), settings, job)
     if len(data) > 2 * WORKING_ROWS * k:
         sample = _sample(data, cells, WORKING_ROWS * k, job)
         working = replace(settings, max_iter=_WORKING_ROUNDS, tol=settings.tol / 4)
-        centers = converge(sample, centers, working, job).centers
+        centers = _converge(sample, centers, working, job).centers
         settings = replace(settings, mean="mm")
-    return converge(data, centers, settings, job)
+    return _converge(data, centers, settings, job)

@@ -60,11 +60,13 @@ def check_exact_size(n_series: int) -> None:
         )
 
 
-def exact_search(distances: np.ndarray, weights: np.ndarray, k: int) -> np.ndarray:
+def exact_search(
+    distances: np.ndarray, weights: np.ndarray, k: int, rng: np.random.Generator
+) -> np.ndarray:
     """Return the best k candidates, from an integer program."""
     n_points, n_candidates = distances.shape
     costs = weights[:, None] * distances
-    good = local_search(distances, weights, k, np.random.default_rng(0))
+    good = local_search(distances, weights, k, rng)
     good_cost = costs[:, good].min(axis=1).sum()
     if k == 1 or k >= n_candidates or good_cost == 0:
         return good

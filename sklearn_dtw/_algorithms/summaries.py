@@ -13,7 +13,7 @@ from .._engine.distances import nearest_centers
 from .._engine.mending import interpolated
 from .coreset import Cells, default_center_length, rough_cells
 from .job import Job
-from .klmedian import solve_coreset
+from .klmedian import coreset_solver
 from .medians import Median
 from .weighted import Weighted, canonical
 
@@ -73,7 +73,7 @@ def _sample(data: Weighted, recipe: Recipe, job: Job) -> tuple[np.ndarray, np.nd
     if recipe.size < min(_FEWEST_DRAWS_PER_CELL * 4 * k, len(data)):
         # Corollary 42: Algorithm 2's centres give a smaller total sensitivity.
         first = cells.draw(cells.bounds(data, rule, "median"), 32 * k, rule)
-        centers = solve_coreset(data.reweigh(first), k, "local_search", rule)
+        centers = coreset_solver(data.reweigh(first), k, "local_search", rule)(job.rng)
         labels, costs = nearest_centers(data.series, Collection.of(centers), job.metric, job.n_jobs)
         cells = Cells(labels, rule.losses(costs))
         job.report(data.total(cells.distances))

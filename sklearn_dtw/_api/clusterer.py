@@ -19,7 +19,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._algorithms.gaps import Centers, fit_with_gaps, make_templates
+from .._algorithms.gaps import Centers, fit_with_gaps
 from .._algorithms.job import Job
 from .._algorithms.lloyd import Clustering
 from .._algorithms.weighted import Weighted, canonical
@@ -79,10 +79,10 @@ class BaseClusterer(
         return data
 
     def _find_centers(self, data: Weighted, plan: Plan, job: Job) -> tuple[Predictor, Clustering]:
-        filled, state = fit_with_gaps(data, *plan.algorithm(data, job), job)
-        templates = Collection.of(make_templates(filled, state, job)) if self.impute else None
-        centers = Centers(Collection.of(state.centers), templates, job.metric, job.n_jobs)
-        return Predictor(centers, self._squared, self.trailing_nan), state
+        centers, state = fit_with_gaps(
+            data, plan.fitter(data, job), self.impute, self._squared, job
+        )
+        return Predictor(centers, self.trailing_nan), state
 
     def _fit_in_memory(
         self, X: Any, sample_weight: Any, plan: Plan, job: Job
@@ -97,12 +97,9 @@ class BaseClusterer(
             _check_coreset(len(data), not np.all(multipliers), plan.n_clusters)
         predictor, state = self._find_centers(data, plan, job)
         labels, losses = state.labels[places], state.losses[places]
-        # These rows were left out of the fit, or filled from centres that have moved.
-        pending = places < 0
-        pending[rows.gappy] = True
-        if pending.any():
-            rest = np.flatnonzero(pending)
-            gappy = np.searchsorted(rest, rows.gappy)
+        rest = np.flatnonzero(places < 0)  # rows without weight
+        if len(rest):
+            gappy = np.flatnonzero(np.isin(rest, rows.gappy))
             part = replace(rows, series=rows.series.take(rest), gappy=gappy)
             labels[rest], losses[rest] = predictor.nearest(part)
         tally = Tally.of(labels, losses, weights, plan.n_clusters, 0)
@@ -174,9 +171,10 @@ class BaseClusterer(
         check_is_fitted(self)
         templates = None if self.templates_ is None else _unpad(self.templates_)
         n_jobs = check.check_n_jobs(self.n_jobs)
-        centers = Centers(_unpad(self.cluster_centers_), templates, self._metric(), n_jobs)
+        shapes = _unpad(self.cluster_centers_)
+        centers = Centers(shapes, templates, self._metric(), self._squared, n_jobs)
         predictor, (X, _) = (
-            Predictor(centers, self._squared, self.trailing_nan),
+            Predictor(centers, self.trailing_nan),
             unwrap(X),
         )
         if is_dask(X):

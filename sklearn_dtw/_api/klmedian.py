@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from .._algorithms.coreset import DEFAULT_EPSILON, auto_size, default_center_length
+from .._algorithms.gaps import Fit, roughly
 from .._algorithms.job import Job
-from .._algorithms.klmedian import KLMedianSettings, converge, fit_klmedian
+from .._algorithms.klmedian import KLMedianSettings, fit_klmedian
 from .._algorithms.summaries import Recipe
 from .._algorithms.weighted import Weighted
 from .._boundary import parameters as check
@@ -13,7 +14,7 @@ from .._boundary.public import public
 from .._engine.limits import check_alignments
 from .._engine.metric import Metric
 from .clusterer import BaseClusterer
-from .plan import Algorithm, Plan
+from .plan import Plan
 
 
 @public
@@ -144,7 +145,7 @@ class DTWKLMedian(BaseClusterer):
             tol=check.check_number("tol", self.tol),
         )
 
-        def algorithm(data: Weighted, job: Job) -> Algorithm:
+        def fitter(data: Weighted, job: Job) -> Fit:
             settings = replace(
                 base,
                 length=length or default_center_length(data.median_length()),
@@ -152,11 +153,10 @@ class DTWKLMedian(BaseClusterer):
             )
             longest = int(data.series.lengths.max())
             check_alignments(data.series.lengths, min(settings.length, longest), job.metric)
-            return Algorithm(
-                lambda data: fit_klmedian(data, settings, job),
-                lambda data, centers: converge(data, centers, settings, job),
+            return lambda data, rough: fit_klmedian(
+                data, roughly(settings) if rough else settings, job
             )
 
         # The chunks' coreset stands in for all rows in the last refinement.
         recipe = Recipe(k, length, 4 * base.coreset_size, "median", "stratified")
-        return Plan(k, algorithm, recipe, 0, base.tol)
+        return Plan(k, fitter, recipe, 0, base.tol)

@@ -4,8 +4,9 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
+from .._algorithms.gaps import Fit, roughly
 from .._algorithms.job import Job
-from .._algorithms.kmeans import WORKING_ROWS, KMeansSettings, converge, fit_kmeans
+from .._algorithms.kmeans import WORKING_ROWS, KMeansSettings, fit_kmeans
 from .._algorithms.means import default_mean_length, resize
 from .._algorithms.summaries import Recipe
 from .._algorithms.weighted import Weighted
@@ -15,7 +16,7 @@ from .._boundary.series import Input, check_channels, check_range, read_series
 from .._engine.limits import check_alignments
 from .._engine.metric import Metric
 from .clusterer import BaseClusterer
-from .plan import Algorithm, Plan
+from .plan import Plan
 
 
 @public
@@ -152,7 +153,7 @@ class DTWKMeans(BaseClusterer):
             tol=check.check_number("tol", self.tol),
         )
 
-        def algorithm(data: Weighted, job: Job) -> Algorithm:
+        def fitter(data: Weighted, job: Job) -> Fit:
             settings = replace(base, length=length or default_mean_length(data))
             if given is not None:
                 check_channels("init", given.series.n_channels, "X", data.series.n_channels)
@@ -161,13 +162,12 @@ class DTWKMeans(BaseClusterer):
             if length:
                 _warn_if_window_is_void(length, data.median_length(), job.metric)
             check_alignments(data.series.lengths, settings.length, job.metric)
-            return Algorithm(
-                lambda data: fit_kmeans(data, settings, job),
-                lambda data, centers: converge(data, centers, settings, job),
+            return lambda data, rough: fit_kmeans(
+                data, roughly(settings) if rough else settings, job
             )
 
         recipe = Recipe(k, None, WORKING_ROWS * k, "means", "stratified")
-        return Plan(k, algorithm, recipe, base.max_iter, base.tol)
+        return Plan(k, fitter, recipe, base.max_iter, base.tol)
 
 
 def _warn_if_window_is_void(length: int, series_length: int, metric: Metric) -> None:

@@ -52,7 +52,6 @@ class Tally(NamedTuple):
 @dataclass(frozen=True)
 class Predictor:
     centers: Centers
-    squared: bool  # whether a loss is a squared distance
     trailing_nan: str
 
     def read(self, block: Any, first_row: int = 0) -> Input:
@@ -71,8 +70,7 @@ class Predictor:
 
     def nearest(self, data: Input) -> tuple[np.ndarray, np.ndarray]:
         """Return each row's label and loss."""
-        labels, costs = self.centers.nearest(data.series, data.gappy)
-        return labels, costs if self.squared else self.centers.metric.root(costs)
+        return self.centers.nearest(data.series, data.gappy)
 
     def labels(self, data: Input) -> np.ndarray:
         return self.nearest(data)[0].astype(np.int32)

@@ -50,9 +50,9 @@ class DTWCoresetSampler(SeriesTransformer):
     epsilon : float, default=0.05
         The relative error of cost that ``coreset_size="auto"`` aims to stay under.
     coreset_size : int or "auto", default="auto"
-        The number of draws. "auto" is ``2 / epsilon**2 + 2 * n_clusters / epsilon``, with
-        6 for the first 2 under independent sampling: a measured rule, not a proven
-        bound. If it reaches the number of distinct series, all are kept.
+        The number of draws. "auto" is ``2 / epsilon**2 + 2 * n_clusters / epsilon``, and
+        six times that for independent sampling: a measured rule, not a proven bound. If
+        it reaches the number of distinct series, all are kept.
     sampling : {"stratified", "independent"}, default="stratified"
         One draw in each stratum of similar series, or independent draws as in the
         paper. Both are unbiased; the first has the smaller error.

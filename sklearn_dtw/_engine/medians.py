@@ -17,9 +17,15 @@ def power_centers(
     p: float,
     start: np.ndarray,
 ) -> np.ndarray:
-    """Minimise the weighted p-th powers of distances in each run of `sizes` points."""
-    centers, scratch = start.copy(), np.empty((2, start.shape[1]))
-    kernels.power_centers(points, weights, np.append(0, np.cumsum(sizes)), p, centers, scratch)
+    """Minimise the weighted p-th powers of distances in each run of `sizes` points.
+
+    The points of a run, and their weights, may be left in another order.
+    """
+    centers, bounds, n_channels = start.copy(), np.append(0, np.cumsum(sizes)), start.shape[1]
+    if p == 1 and n_channels == 1:
+        kernels.weighted_medians(points.ravel(), weights, bounds, centers.ravel())
+    else:
+        kernels.power_centers(points, weights, bounds, p, centers, np.empty((2, n_channels)))
     return centers
 
 

@@ -34,10 +34,10 @@ def warped(
     return Collection.end_to_end(values, series.lengths)
 
 
-def bridged(series: Collection, guides: np.ndarray) -> Collection:
+def bridged(series: Collection, guides: np.ndarray, half_trust: float) -> Collection:
     """Fill the series along guides that lie end to end, in the guides' buffer."""
     scratch = np.empty((bridging.SCRATCH_ROWS, series.lengths.max()))
     model = np.empty(bridging.MODEL_SHAPE)
     values = frozen(series.values)
-    bridging.bridge(values, series.starts, series.lengths, guides, scratch, model)
+    bridging.bridge(values, series.starts, series.lengths, guides, half_trust, scratch, model)
     return Collection.end_to_end(guides, series.lengths)

@@ -13,8 +13,6 @@ _ORDER = 3
 _SHRINKAGE = 0.9
 # How much a term that involves a gap counts in the estimate.
 _GAP_WEIGHT = 0.02
-# At this many steps, a gap takes half from the guide and half from a straight line.
-_HALF_TRUST = 1.5
 SCRATCH_ROWS, MODEL_SHAPE = 6 + _ORDER, (2, _ORDER + 1)
 
 
@@ -115,10 +113,14 @@ def bridge(
     starts: np.ndarray,
     lengths: np.ndarray,
     guides: np.ndarray,
+    half_trust: float,
     scratch: np.ndarray,
     model: np.ndarray,
 ) -> None:
-    """Replace guides, which lie end to end, with the series as filled along them."""
+    """Replace guides, which lie end to end, with the series as filled along them.
+
+    A gap of `half_trust` steps takes half from the guide and half from a straight line.
+    """
     written = 0
     for index in range(len(starts)):
         start, n = starts[index], lengths[index]
@@ -135,7 +137,7 @@ def bridge(
             for step in range(n + 1):
                 if step < n and x[step] != x[step]:
                     continue
-                trust = (step - last - 1) / (step - last - 1 + _HALF_TRUST)
+                trust = (step - last - 1) / (step - last - 1 + half_trust)
                 for gap in range(last + 1, step):
                     guide[gap] = line[gap] + trust * (guide[gap] + bend[gap] - line[gap])
                 if step < n:

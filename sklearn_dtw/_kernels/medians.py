@@ -1,13 +1,14 @@
 """The point that minimises a weighted sum of p-th powers of distances."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from .jit import helper, kernel
 
 _MAX_STEPS = 100
-_TOLERANCE = 1e-7
+_TOLERANCE = 1e-6
 
 
 @helper
@@ -47,6 +48,53 @@ def _survey(
     for channel in range(len(at)):
         step[channel] *= share / mass if mass else 0.0
     return cost, nearest
+
+
+@helper
+def _move_to_front(
+    values: np.ndarray, weights: np.ndarray, low: Any, high: Any, pivot: float, or_equal: bool
+) -> tuple[Any, float]:
+    """Partition without branching; return where the small values end, and their weight."""
+    end, total = low, 0.0
+    for index in range(low, high):
+        value, weight = values[index], weights[index]
+        values[index], weights[index] = values[end], weights[end]
+        values[end], weights[end] = value, weight
+        is_small = (value < pivot) | (or_equal & (value == pivot))
+        end += np.uint64(is_small)
+        total += weight * is_small
+    return end, total
+
+
+@helper
+def _weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
+    """Select the lower median, reordering both arrays."""
+    needed = 0.0
+    for index in range(len(values)):
+        needed += weights[index] / 2
+    low, high = np.uint64(0), np.uint64(len(values))
+    one = np.uint64(1)
+    while True:
+        pivot = values[(low + high) >> one]
+        below_end, below = _move_to_front(values, weights, low, high, pivot, False)
+        if below >= needed and below_end > low:
+            high = below_end
+            continue
+        equal_end, equal = _move_to_front(values, weights, below_end, high, pivot, True)
+        if below + equal >= needed or equal_end == high:
+            return pivot
+        low, needed = equal_end, needed - below - equal
+
+
+@kernel
+def weighted_medians(
+    values: np.ndarray, weights: np.ndarray, bounds: np.ndarray, medians: np.ndarray
+) -> None:
+    """Write the median of each group of consecutive values that is not empty."""
+    for group in range(len(medians)):
+        start, stop = bounds[group], bounds[group + 1]
+        if stop > start:
+            medians[group] = _weighted_median(values[start:stop], weights[start:stop])
 
 
 @kernel

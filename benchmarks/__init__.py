@@ -1,0 +1,1 @@
+"""Benchmarks. They are no part of the package or of its tests."""

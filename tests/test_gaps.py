@@ -1,0 +1,116 @@
+import naive
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from samples import unpadded, walks, warped_classes, with_stretches_hidden
+from sklearn.impute import KNNImputer
+from sklearn.metrics import adjusted_rand_score
+from sklearn.pipeline import make_pipeline
+
+from sklearn_dtw import DTWCoresetSampler, DTWImputer, DTWKLMedian, DTWKMeans
+from sklearn_dtw._engine.averaging import Cluster, pull_centers
+from sklearn_dtw._engine.collection import Collection
+from sklearn_dtw._engine.medians import aligned_points
+from sklearn_dtw._engine.mending import interpolated
+from sklearn_dtw._engine.metric import Metric
+
+FILLERS = {
+    "kmeans": lambda X, **options: DTWKMeans(3, random_state=0, **options).fit(X).fill_gaps,
+    "klmedian": lambda X, **options: DTWKLMedian(3, random_state=0, **options).fit(X).fill_gaps,
+    "imputer": lambda X, **options: DTWImputer(**options).fit(X).transform,
+}
+each_filler = pytest.mark.parametrize("fitted", FILLERS.values(), ids=FILLERS)
+
+
+def lines(X):
+    return np.array([naive.interpolate(x).ravel() for x in X])
+
+
+@each_filler
+@pytest.mark.parametrize("trained_on", ["complete", "half gappy", "all gappy"])
+def test_stretches_are_filled_far_better_than_by_lines(rng, fitted, trained_on):
+    X, _ = warped_classes(rng, 120)
+    gappy = with_stretches_hidden(rng, X, 0.3, every=1 if trained_on == "all gappy" else 2)
+    training = warped_classes(rng, 120)[0] if trained_on == "complete" else gappy
+    filled = fitted(training)(gappy)
+    assert np.linalg.norm(filled - X) < 0.5 * np.linalg.norm(lines(gappy) - X)
+
+
+def test_the_imputer_beats_unwarped_neighbors(rng):
+    X, _ = warped_classes(rng, 60, noise=0.01)
+    gappy = with_stretches_hidden(rng, X)
+    ours, theirs = (one.fit_transform(gappy) for one in (DTWImputer(), KNNImputer()))
+    assert np.linalg.norm(ours - X) < 0.75 * np.linalg.norm(theirs - X)
+
+
+@each_filler
+def test_only_gaps_change_and_rows_are_independent(rng, fitted):
+    X = walks(rng, rng.integers(5, 20, 30), 2)
+    for x in X:
+        x[:-1][rng.random((len(x) - 1, 2)) < 0.3] = np.nan
+    X[0][-1, 0], X[0][0, 0] = np.nan, 0.0
+    padded = Collection.of(X).padded()
+    before, fill = padded.copy(), fitted(padded)
+    filled = fill(padded)
+    assert_array_equal(padded, before)
+    assert filled[~np.isnan(before)].tobytes() == before[~np.isnan(before)].tobytes()
+    for x, one in zip(X, unpadded(filled), strict=True):
+        assert one.shape == x.shape
+        assert np.isfinite(one).all()
+        assert_array_equal(fill([x])[0], one)
+
+
+@each_filler
+def test_trailing_nan_is_filled_only_as_missing(rng, fitted):
+    X, _ = warped_classes(rng, 60)
+    cut = X.copy()
+    cut[0, -6:] = np.nan
+    assert_array_equal(fitted(cut, trailing_nan="padding")(cut), cut)
+    assert_allclose(fitted(cut, trailing_nan="missing")(cut), X, atol=0.5)
+
+
+def test_the_imputer_follows_each_forms_convention():
+    X = np.array([[0, 1, 2, np.nan], [0, 1, 2, 3], [0, 1, 2, 3.1]])
+    assert np.isfinite(DTWImputer().fit_transform(X)).all()
+    assert np.isfinite(DTWImputer().fit_transform(list(X))).all()
+    assert np.isnan(DTWImputer().fit_transform(X[:, :, None])[0, -1, 0])
+
+
+def test_the_imputer_keeps_a_bounded_set_of_donors(rng):
+    assert len(DTWImputer(max_donors=20).fit(rng.random((500, 6))).donor_lengths_) == 20
+
+
+@pytest.mark.parametrize(
+    ("model", "p", "window"),
+    [(DTWKMeans(4), 2, None), (DTWKMeans(4, window=2), 2, 2), (DTWKLMedian(4), 1, None)],
+)
+def test_a_distance_is_that_of_the_filled_series(rng, model, p, window):
+    X = with_stretches_hidden(rng, rng.standard_normal((60, 14)), 0.3)
+    weights = rng.integers(0, 3, 60)
+    model.set_params(random_state=0).fit(X, sample_weight=weights)
+    distances = model.transform(X)
+    assert_array_equal(model.labels_, distances.argmin(axis=1))
+    assert_array_equal(model.labels_, model.predict(X))
+    pairs = zip(model.fill_gaps(X), model.cluster_centers_[model.labels_], strict=True)
+    nearest = np.array([naive.dtw(x, center, p, window) for x, center in pairs])
+    assert_allclose(distances.min(axis=1), nearest)
+    assert model.inertia_ == pytest.approx(weights @ nearest**p)
+
+
+@pytest.mark.parametrize("kind", [DTWKMeans, DTWKLMedian])
+def test_gaps_in_every_series_behind_the_sampler(rng, kind):
+    X, y = warped_classes(rng, 300)
+    X = with_stretches_hidden(rng, X, every=1)
+    sampler = DTWCoresetSampler(3, coreset_size=80, random_state=0)
+    labels = make_pipeline(sampler, kind(3, random_state=0)).fit_predict(X)
+    assert adjusted_rand_score(y, labels) == 1
+    assert_array_equal(sampler.transform(X), X)
+    assert_array_equal(sampler.coreset_, X[sampler.sample_indices_])
+
+
+def test_filled_values_do_not_enter_a_center():
+    X = np.array([[0, np.nan, 20], [0, 12, 20]])[:, :, None]
+    cluster = Cluster(np.array([[0.0], [11], [20]]), interpolated(Collection.of(X)), np.ones(2))
+    (pull,) = pull_centers([cluster], Metric(), 1)
+    assert pull.mean(cluster.center).ravel().tolist() == [0, 12, 20]
+    assert aligned_points(cluster, Metric(1.0))[0].ravel().tolist() == [0, 0, 12, 20, 20]

@@ -1,0 +1,109 @@
+import naive
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from samples import walks, warped_classes
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score
+from sklearn.pipeline import make_pipeline
+from tslearn.preprocessing import TimeSeriesScalerMeanVariance
+
+from sklearn_dtw import DTWKMeans, SeriesScaler, dtw_mean, pairwise_dtw
+from sklearn_dtw.datasets import load_trace, make_peaks
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("mean", ["ssg", "mm"])
+def test_peaks_are_found_where_euclidean_kmeans_fails(mean, seed):
+    X, y = make_peaks(random_state=seed)
+    assert adjusted_rand_score(y, DTWKMeans(2, mean=mean, random_state=seed).fit_predict(X)) >= 0.95
+    assert adjusted_rand_score(y, KMeans(2, random_state=seed).fit_predict(X[:, :, 0])) < 0.3
+
+
+@pytest.mark.parametrize("mean", ["ssg", "mm"])
+@pytest.mark.parametrize("init", ["k-means++", "random"])
+@pytest.mark.parametrize("window", [None, 2])
+def test_fitted_attributes_belong_to_the_centers(rng, mean, init, window):
+    X, weights = walks(rng, rng.integers(6, 14, 70)), rng.uniform(0, 3, 70)
+    model = DTWKMeans(4, mean=mean, init=init, window=window, random_state=0)
+    model.fit(X, sample_weight=weights)
+    distances = naive.pairwise(X, model.cluster_centers_, window=window)
+    assert_allclose(model.transform(X), distances, rtol=1e-12)
+    assert_array_equal(model.labels_, distances.argmin(axis=1))
+    assert model.inertia_ == pytest.approx(weights @ distances.min(axis=1) ** 2)
+    assert model.score(X, sample_weight=weights) == pytest.approx(-model.inertia_)
+    within = np.where(model.labels_[:, None] == range(4), distances, np.inf)
+    assert_array_equal(model.medoid_indices_, within.argmin(axis=0))
+
+
+def test_one_mm_round_is_the_papers(rng):
+    X = np.array(walks(rng, [9] * 30))
+    labels = naive.pairwise(X, X[:3]).argmin(axis=1)
+    expected = [naive.mm_step(X[c], X[labels == c], np.ones(sum(labels == c))) for c in range(3)]
+    model = DTWKMeans(3, mean="mm", init=X[:3], max_iter=1).fit(X)
+    assert_allclose(model.cluster_centers_, expected)
+    assert model.n_iter_ == 1
+
+
+def test_a_small_distinct_group_survives_sampling(rng):
+    X, y = warped_classes(rng, 6000, 2, 20)
+    X[:6], y[:6] = X[:6] + 30, 2
+    for seed in range(5):
+        model = DTWKMeans(3, random_state=seed).fit(X)
+        assert adjusted_rand_score(y, model.labels_) == 1
+        assert model.inertia_ == pytest.approx(-model.score(X))
+
+
+@pytest.mark.parametrize("scaler", [SeriesScaler(), TimeSeriesScalerMeanVariance()])
+def test_trace_after_either_scaler(scaler):
+    X, y = load_trace()
+    pipeline = make_pipeline(scaler, DTWKMeans(4, random_state=0))
+    labels = pipeline.fit_predict(5 * X + 3)
+    assert adjusted_rand_score(y, labels) > 0.6
+    assert_array_equal(pipeline.predict(X), labels)
+
+
+def test_pandas_output_through_a_ragged_pipeline(rng):
+    X = walks(rng, rng.integers(6, 14, 20))
+    pipeline = make_pipeline(SeriesScaler(), DTWKMeans(2)).set_output(transform="pandas")
+    names = ["dtwkmeans0", "dtwkmeans1"]
+    assert (
+        list(pipeline.fit_transform(X).columns) == list(pipeline.get_feature_names_out()) == names
+    )
+
+
+def test_a_short_center_warns_that_it_voids_the_window(rng):
+    X = walks(rng, [40] * 10)
+    with pytest.warns(UserWarning, match="voids the window") as caught:
+        DTWKMeans(2, center_length=5, window=2).fit(X)
+    assert caught[0].filename == __file__
+
+
+def test_ssg_ends_below_its_start_and_near_mm(rng):
+    X, _ = warped_classes(rng, 60, 1, noise=0.3)
+
+    def cost(mean):
+        return (pairwise_dtw([mean], X) ** 2).sum()
+
+    ssg, mm = (dtw_mean(X, method=method, init=X[0], random_state=0) for method in ("ssg", "mm"))
+    assert cost(ssg) < 1.02 * cost(mm) < 0.8 * cost(X[0])
+
+
+@pytest.mark.parametrize("method", ["ssg", "mm"])
+def test_heavy_weights_pull_the_mean_without_overshooting(method):
+    X = [np.zeros(30), np.ones(30)]
+    mean = dtw_mean(X, method=method, sample_weight=[900, 100], length=1, random_state=0)
+    assert_allclose(mean, 0.1)
+
+
+def test_the_scaler_agrees_with_numpy(rng):
+    X = walks(rng, [5, 9, 12], 2)
+    X[1][3, 0] = np.nan
+    for x, scaled in zip(X, SeriesScaler().fit_transform(X), strict=True):
+        assert_allclose(scaled, (x - np.nanmean(x, axis=0)) / np.nanstd(x, axis=0))
+    assert_allclose(SeriesScaler(with_std=False).fit_transform(X)[0], X[0] - X[0].mean(axis=0))
+    assert_allclose(SeriesScaler(with_mean=False).fit_transform(X)[0], X[0] / X[0].std(axis=0))
+
+
+def test_a_flat_series_scales_to_zero_despite_rounding():
+    assert not SeriesScaler().fit_transform([[0.1] * 7, [0.3, 0.1 + 0.2] + [0.3] * 5]).any()

@@ -1,0 +1,154 @@
+"""Memory-mapped arrays, and Dask arrays on worker processes."""
+
+import os
+import subprocess
+import sys
+import tracemalloc
+
+import dask.array as da
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster, get_task_stream
+from joblib import parallel_config
+from numpy.testing import assert_allclose, assert_array_equal
+from samples import warped_classes, with_stretches_hidden
+from sklearn.metrics import adjusted_rand_score
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import make_pipeline
+
+import sklearn_dtw as sd
+
+each_clusterer = pytest.mark.parametrize("kind", [sd.DTWKMeans, sd.DTWKLMedian])
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+def test_a_memmap_is_worked_through_in_bounded_memory(rng, tmp_path):
+    X = np.lib.format.open_memmap(tmp_path / "X.npy", "w+", np.float32, (400_000, 40))
+    X[:] = rng.random(X.shape, np.float32)
+    model = sd.DTWKMeans(2, center_length=3, random_state=0).fit(X[:50])
+    expected = model.transform(np.array(X[::997]))
+    tracemalloc.start()
+    labels, distances, score = model.predict(X), model.transform(X), model.score(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < X.nbytes  # a float64 copy would be twice that
+    assert_array_equal(distances[::997], expected)
+    assert_array_equal(labels, distances.argmin(axis=1))
+    assert score == pytest.approx(-(distances.min(axis=1) ** 2).sum())
+    X[-1, 3] = np.inf
+    with pytest.raises(ValueError, match="Row 399999 "):
+        model.predict(X)
+
+
+@each_clusterer
+@pytest.mark.parametrize("awkward", [False, True])
+def test_a_dask_fit_matches_the_local_one(client, rng, kind, awkward):
+    (X, _), weights, chunks = warped_classes(rng, 9000, length=16, noise=0.2), None, (900, 16)
+    if awkward:  # gaps, padding, weights, a channel axis, and chunks that cut rows
+        X = with_stretches_hidden(rng, X, every=9)[:, :, None]
+        X[1::9, -3:] = np.nan
+        weights, chunks = rng.integers(0, 3, 9000), (4000, 5, 1)
+    lazy = da.from_array(X, chunks=chunks)
+    lazy_weights = None if weights is None else da.from_array(weights, chunks=700)
+    model = kind(3, random_state=0).fit(lazy, sample_weight=lazy_weights)
+    assert model.inertia_ <= 1.02 * kind(3, random_state=0).fit(X, sample_weight=weights).inertia_
+    assert model.inertia_ == pytest.approx(-model.score(X, sample_weight=weights))
+    assert model.inertia_ == pytest.approx(-model.score(lazy, sample_weight=weights))
+    assert_array_equal(model.labels_, model.predict(X))
+    assert_array_equal(model.labels_[model.medoid_indices_], range(3))
+    for method in model.predict, model.transform, model.fill_gaps:
+        assert isinstance(method(lazy), da.Array)
+        assert_array_equal(method(lazy).compute(), method(X))
+
+
+@each_clusterer
+def test_a_dask_pipeline_fits_on_the_coreset(client, rng, kind):
+    X, y = warped_classes(rng, 3000, length=16)
+    lazy, sampler = da.from_array(X, chunks=300), sd.DTWCoresetSampler(3, coreset_size=60)
+    pipeline = make_pipeline(sampler, kind(3, random_state=0)).fit(lazy)
+    assert_array_equal(sampler.coreset_, X[sampler.sample_indices_])
+    assert sampler.sample_weight_.sum() == pytest.approx(3000, rel=0.1)
+    direct = kind(3, random_state=0).fit(sampler.coreset_, sample_weight=sampler.sample_weight_)
+    assert_allclose(pipeline[-1].cluster_centers_, direct.cluster_centers_)
+    assert adjusted_rand_score(y, pipeline[-1].labels_) == 1
+    assert_array_equal(pipeline.predict(lazy).compute(), pipeline[-1].labels_)
+
+
+def test_a_killed_worker_does_not_change_the_result(client, rng, tmp_path):
+    X = da.from_array(warped_classes(rng, 8000, 2, 12, noise=0.3)[0], chunks=(1000, 12))
+    marker = tmp_path / "killed"
+
+    def die_once(block, block_id=None):
+        if block_id[0] == 5 and not marker.exists():
+            marker.touch()
+            os._exit(1)
+        return block
+
+    calm = sd.DTWKMeans(2, random_state=0).fit(X)
+    shaken = sd.DTWKMeans(2, random_state=0).fit(X.map_blocks(die_once, meta=np.empty((0, 0))))
+    assert marker.exists()
+    assert_array_equal(shaken.cluster_centers_, calm.cluster_centers_)
+    assert_array_equal(shaken.labels_, calm.labels_)
+    client.wait_for_workers(2, timeout=120)
+
+
+def test_joblib_work_runs_on_the_workers(client, rng):
+    X, _ = warped_classes(rng, 600, length=12)
+    folds, grid = KFold(2, shuffle=True, random_state=0), {"n_clusters": [2, 3]}
+    search = GridSearchCV(sd.DTWKMeans(random_state=0, n_jobs=2), grid, cv=folds, n_jobs=2)
+    jobs = {
+        "_tile": lambda: sd.pairwise_dtw(X, n_jobs=2),
+        "_fit_and_score": lambda: search.fit(X).cv_results_["mean_test_score"],
+    }
+    for name, job in jobs.items():
+        with parallel_config(backend="dask"), get_task_stream(client) as stream:
+            remote = job()
+        assert any(name in str(task["key"]) for task in stream.data)
+        assert_array_equal(remote, job())
+
+
+def test_errors_name_the_row_of_the_whole_array(client, rng):
+    X = rng.random((40, 6))
+    X[33, 2] = np.nan
+    with pytest.raises(ValueError, match="Row 33 "):
+        sd.DTWKMeans(2, impute=False).fit(da.from_array(X, chunks=(10, 6)))
+    lazy = da.from_array(X)
+    with pytest.raises(ValueError, match="compute_chunk_sizes"):
+        sd.DTWKMeans(2).fit(lazy[lazy[:, 0] > 0.5])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        sd.SeriesScaler().fit,
+        sd.DTWImputer().fit,
+        sd.DTWSimplifier().fit,
+        sd.DTWKNeighborsTransformer().fit,
+        sd.DTWCoresetSampler().partial_fit,
+        sd.pairwise_dtw,
+        sd.dtw_mean,
+        sd.dtw_median,
+        sd.metric_closure,
+        lambda X: sd.dtw(X[0], X[1]),
+        lambda X: sd.simplify(X[0], 2),
+        lambda X: sd.dtw_silhouette_score(X, np.arange(9) % 2),
+        lambda X: sd.dtw_silhouette_scorer(sd.DTWKMeans(), X),
+    ],
+)
+def test_whatever_takes_no_dask_array_says_so(call):
+    with pytest.raises(TypeError, match="Dask"):
+        call(da.ones((9, 9)))
+
+
+def test_a_fit_imports_no_optional_or_slow_library():
+    script = (
+        "import sys; from sklearn_dtw import DTWKMeans; DTWKMeans(2).fit([[0, 1], [2, 3]]);"
+        "print({'dask', 'distributed', 'matplotlib', 'tslearn'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

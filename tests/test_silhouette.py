@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from samples import walks, warped_classes, with_stretches_hidden
+from sklearn.metrics import silhouette_score
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import Pipeline, make_pipeline
+
+from sklearn_dtw import (
+    DTWCoresetSampler,
+    DTWKLMedian,
+    DTWKMeans,
+    SeriesScaler,
+    dtw_silhouette_score,
+    dtw_silhouette_scorer,
+    pairwise_dtw,
+)
+
+
+@pytest.mark.parametrize("options", [{}, {"p": 1}, {"window": 1}])
+def test_the_score_is_scikit_learns_on_the_full_matrix(rng, options):
+    X = walks(rng, rng.integers(4, 9, 600))  # several tiles
+    labels = np.append(rng.choice(["a", "b", "c"], 599), "alone")
+    expected = silhouette_score(pairwise_dtw(X, **options), labels, metric="precomputed")
+    assert dtw_silhouette_score(X, labels, n_jobs=2, **options) == pytest.approx(expected)
+
+
+def test_a_sample_is_repeatable_and_near_the_full_score(rng):
+    X, y = warped_classes(rng, 300)
+    first, second = (dtw_silhouette_score(X, y, sample_size=80, random_state=1) for _ in range(2))
+    assert first == second == pytest.approx(dtw_silhouette_score(X, y), abs=0.03)
+    with pytest.raises(ValueError, match="2 to 299 distinct labels"):
+        dtw_silhouette_score(X, np.zeros(300))
+
+
+@pytest.mark.parametrize("kind", [DTWKMeans, DTWKLMedian])
+@pytest.mark.parametrize(("case", "k"), [("plain", 5), ("gaps", 3), ("sampler", 4)])
+def test_a_search_picks_the_true_k(rng, kind, case, k):
+    X, _ = warped_classes(rng, 160, k, 24)
+    X = with_stretches_hidden(rng, X) if case == "gaps" else X
+    sampler = DTWCoresetSampler(coreset_size=60, random_state=0) if case == "sampler" else None
+    search = GridSearchCV(
+        Pipeline([("sampler", sampler), ("model", kind(random_state=0))]),
+        {"model__n_clusters": range(2, 9)},
+        scoring=dtw_silhouette_scorer,
+        cv=KFold(2, shuffle=True, random_state=0),
+        error_score="raise",
+    )
+    assert search.fit(X).best_params_ == {"model__n_clusters": k}
+
+
+def test_the_scorer_ignores_the_candidates_distance_and_filling(rng):
+    X = with_stretches_hidden(rng, warped_classes(rng)[0])
+    models = DTWKMeans(3, random_state=0), DTWKMeans(3, window=4), DTWKLMedian(3, random_state=0)
+    first, *others = (dtw_silhouette_scorer(model.fit(X), X) for model in models)
+    assert others == pytest.approx([first, first])
+
+
+def test_the_scorer_takes_the_series_that_reach_the_clusterer(rng):
+    X = rng.standard_normal((2100, 5))  # more than it samples
+    pipeline = make_pipeline(SeriesScaler(), DTWKMeans(2, random_state=0)).fit(X)
+    direct = dtw_silhouette_scorer(pipeline[-1], pipeline[0].transform(X))
+    assert dtw_silhouette_scorer(pipeline, X) == direct
+
+
+@pytest.mark.parametrize(("k", "n_folds"), [(3, 5), (6, 3), (8, 2)])
+def test_unshuffled_folds_of_sorted_rows_name_the_cause(rng, k, n_folds):
+    X, y = warped_classes(rng, 120, k)
+    grid = {"n_clusters": [2, k]}
+    search = GridSearchCV(
+        DTWKMeans(random_state=0), grid, scoring=dtw_silhouette_scorer, cv=n_folds
+    )
+    with pytest.warns(UserWarning, match="sorted by class|non-finite") as caught:
+        search.fit(X[np.argsort(y)])
+    assert any("shuffle=True" in str(warning.message) for warning in caught)
