@@ -359,23 +359,23 @@ def test_a_small_coreset_of_sorted_rows_is_unbiased_and_can_hold_any_row(samplin
 
 
 @pytest.mark.parametrize(
-    ("name", "module", "last_stage", "params"),
+    ("name", "module", "stage", "params"),
     [
         ("ssg", kmeans, "step", {}),
         ("mm", kmeans, "step", {}),
-        ("klmedian", klmedian, "converge", {"coreset_size": 40}),
+        ("klmedian", klmedian, "solve_coreset", {"coreset_size": 40}),
         ("ssg_mean", average, "lloyd", {}),
         ("median", average, "lloyd", {}),
     ],
 )
-def test_restarts_are_compared_on_one_sample(name, module, last_stage, params, rng, monkeypatch):
-    original, seen = getattr(module, last_stage), []
+def test_restarts_are_compared_on_one_sample(name, module, stage, params, rng, monkeypatch):
+    original, seen = getattr(module, stage), []
 
     def spy(data, *arguments):
         seen.append((data.series.starts.tolist(), data.weights.tolist()))
         return original(data, *arguments)
 
-    monkeypatch.setattr(module, last_stage, spy)
+    monkeypatch.setattr(module, stage, spy)
     outcome(name, rng.standard_normal((600, 8)), n_init=3, **params)
     assert len(seen[0][0]) < 600
     assert seen[0] == seen[1] == seen[2]
