@@ -363,7 +363,7 @@ def test_a_small_coreset_of_sorted_rows_is_unbiased_and_can_hold_any_row(samplin
     [
         ("ssg", kmeans, "step", {}),
         ("mm", kmeans, "step", {}),
-        ("klmedian", klmedian, "solve_coreset", {"coreset_size": 40}),
+        ("klmedian", klmedian, "_refine", {"coreset_size": 40}),
         ("ssg_mean", average, "lloyd", {}),
         ("median", average, "lloyd", {}),
     ],
