@@ -1,0 +1,59 @@
+"""The grid of panels: a row for each item, such as a cluster, and a column for each view."""
+
+import math
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+
+from ._views import View
+
+# Width and height, in inches.
+_TIME_PANEL, _TRAJECTORY_PANEL, _SMALLEST_FIGURE = (3.8, 2.5), (3.2, 3.2), (7.0, 4.0)
+
+
+def _new_panels(n_items: int, views: list[View], same_scale: bool) -> np.ndarray:
+    # Items of a single panel wrap into a near square, and do not make one tall column.
+    n_columns = len(views) if len(views) > 1 else math.ceil(math.sqrt(n_items))
+    n_columns = 3 if (n_items, len(views)) == (3, 1) else n_columns
+    n_rows = math.ceil(n_items * len(views) / n_columns)
+    width, height = _TRAJECTORY_PANEL if views[0].is_trajectory else _TIME_PANEL
+    size = np.array([width * n_columns, height * n_rows])
+    size *= max(1, (_SMALLEST_FIGURE / size).min())
+    figure = plt.figure(figsize=tuple(size), layout="constrained")
+    panels = np.empty((n_items, len(views)), dtype=object)
+    for place, (item, column) in enumerate(np.ndindex(panels.shape), 1):
+        first = panels[0, column] if same_scale else None
+        panels[item, column] = figure.add_subplot(
+            n_rows, n_columns, place, sharey=first, sharex=first if views[0].is_trajectory else None
+        )
+    return panels
+
+
+def _given_panels(ax: Any, n_items: int, n_views: int) -> np.ndarray:
+    panels = np.array(ax, dtype=object)
+    if not all(isinstance(one, Axes) for one in panels.flat):
+        raise TypeError(f"ax must be a matplotlib Axes, or an array of them; got {ax!r}.")
+    if panels.size != n_items * n_views:
+        raise ValueError(
+            f"This picture has {n_items} x {n_views} panels, but ax holds {panels.size} Axes. "
+            "Pass an Axes for each panel, or ax=None; the channels argument picks the columns."
+        )
+    return panels.reshape(n_items, n_views)
+
+
+def count_rows(ax: Any, views: list[View]) -> int:
+    """Return how many items the given axes have room for."""
+    return max(1, np.size(ax) // len(views))
+
+
+def get_panels(ax: Any, n_items: int, views: list[View], same_scale: bool = False) -> np.ndarray:
+    """Return labelled axes (n_items, n_views): the given ones, or those of a new figure."""
+    if ax is None:
+        panels = _new_panels(n_items, views, same_scale)
+    else:
+        panels = _given_panels(ax, n_items, len(views))
+    for (_, column), panel in np.ndenumerate(panels):
+        views[column].label(panel)
+    return panels
