@@ -121,12 +121,14 @@ def bridge(x, guide):
     """Fill one channel along a guide, with dense algebra."""
     gaps, taps = np.isnan(x), np.array([1.0])
     forward = backward = interpolate(x - guide).ravel()
-    weights = np.where(gaps, 0.02, 1.0)
+    weights, floor = np.where(gaps, 0.02, 1.0), 0
     for shrinkage in 1, 0.9, 0.9:
         forward, backward = forward[1:], backward[:-1]
         weights = np.minimum(weights[1:], weights[:-1])
         energy = weights @ (forward**2 + backward**2)
-        reflection = -2 * shrinkage * weights @ (forward * backward) / energy if energy else 0
+        floor = 1e-9 * energy if shrinkage == 1 else floor
+        cross = weights @ (forward * backward)
+        reflection = -2 * shrinkage * cross / (energy + floor) if floor else 0
         forward, backward = forward + reflection * backward, backward + reflection * forward
         taps = np.append(taps, 0) + reflection * np.append(0, taps[::-1])
     by_lag = np.append(np.correlate(taps, taps, "full")[3:], np.zeros(len(x)))

@@ -34,7 +34,8 @@ def test_a_fraction_is_not_rounded_up_by_floating_point(fraction):
 @pytest.mark.parametrize("window", [None, 3, 0.5])
 def test_a_long_pair_agrees_with_the_batched_kernel(rng, window):
     x, y = walks(rng, [1003, 761])
-    expected = pairwise_dtw([x], [y], window=window)[0, 0]
+    expected = pairwise_dtw([x], [y] * 8, window=window)[0, 0]  # enough to fill the lanes
+    assert pairwise_dtw([x, y], window=window)[1, 0] == expected
     path, distance = dtw_path(x, y, window=window)
     assert dtw(x, y, window=window) == distance == pytest.approx(expected, rel=1e-12)
     assert naive.path_distance(x, y, path) == pytest.approx(expected, rel=1e-12)

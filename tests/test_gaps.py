@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn_dtw import DTWCoresetSampler, DTWImputer, DTWKLMedian, DTWKMeans
 from sklearn_dtw._engine.averaging import Cluster, pull_centers
 from sklearn_dtw._engine.collection import Collection
-from sklearn_dtw._engine.medians import aligned_points
+from sklearn_dtw._engine.medians import median_step
 from sklearn_dtw._engine.mending import interpolated
 from sklearn_dtw._engine.metric import Metric
 
@@ -113,4 +113,5 @@ def test_filled_values_do_not_enter_a_center():
     cluster = Cluster(np.array([[0.0], [11], [20]]), interpolated(Collection.of(X)), np.ones(2))
     (pull,) = pull_centers([cluster], Metric(), 1)
     assert pull.mean(cluster.center).ravel().tolist() == [0, 12, 20]
-    assert aligned_points(cluster, Metric(1.0))[0].ravel().tolist() == [0, 0, 12, 20, 20]
+    (median,) = median_step([cluster], Metric(1.0), lambda weights, _: weights, 1)
+    assert median.ravel().tolist() == [0, 12, 20]

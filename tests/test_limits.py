@@ -223,7 +223,7 @@ def refused_closure():
 
 
 def test_a_closure_of_too_many_points_is_refused(capped):
-    with pytest.raises(ValueError, match=r"10,001 points.*limit of 10,000.*coreset"):
+    with pytest.raises(ValueError, match=r"10,001 points.*limit of 5,000.*coreset"):
         capped(refused_closure)
 
 

@@ -5,20 +5,24 @@ import numpy as np
 from .._engine.averaging import Cluster, pull_centers
 from .._engine.parallel import run
 from .job import Job
-from .lloyd import CenterRule, Clustering, has_settled, label, lloyd
+from .lloyd import CenterRule, Clustering, best_of, has_settled, label, lloyd
 from .means import FullEpochs
 from .medians import Median
 from .seeding import random_centers
 from .weighted import Weighted
 
 _START_ROWS = 256
-_START_ROUNDS = 4
+_START_ROUNDS, _SETTLING_ROUNDS = 4, 50
+LARGE = 8000
 
 
 def best_start(
-    data: Weighted, kind: type[CenterRule], length: int, n_init: int, job: Job
+    data: Weighted, kind: type[CenterRule], length: int, n_init: int, tol: float, job: Job
 ) -> np.ndarray:
-    """Improve `n_init` random series briefly on one sample, and return the best."""
+    """Improve `n_init` random series briefly on one sample, and return the best.
+
+    For a large input, it then settles on a second sample, where rounds are cheap.
+    """
     sample = data.sample(_START_ROWS, job.rng)
 
     def try_start(own: Job) -> Clustering:
@@ -28,7 +32,11 @@ def best_start(
 
     cells = job.metric.cells(sample.series.lengths, length).sum()
     starts = run(try_start, job.split(n_init), job.n_jobs, 16 * cells * n_init)
-    return min(starts, key=lambda start: start.inertia).centers[0]
+    centers = best_of(starts).centers
+    if len(data) > LARGE:
+        rule, sample = kind(length, job), data.sample(LARGE // 4, job.rng)
+        centers = lloyd(sample, label(sample, centers, rule), rule, _SETTLING_ROUNDS, tol).centers
+    return centers[0]
 
 
 def mm_mean(data: Weighted, mean: np.ndarray, max_iter: int, tol: float, job: Job) -> np.ndarray:

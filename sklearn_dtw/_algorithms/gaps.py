@@ -17,7 +17,7 @@ from .._engine.distances import center_costs, nearest_centers, paired_costs
 from .._engine.limits import check_path_table
 from .._engine.mending import bridged, interpolated, stretched, warped
 from .._engine.metric import Metric
-from .._engine.parallel import chunks, run
+from .._engine.parallel import CHUNK_CELLS, chunks, run
 from .._engine.scaling import variances
 from .job import Job
 from .lloyd import Clustering
@@ -29,13 +29,15 @@ _STIFFNESS = 0.5
 # A template is rough, so gaps shorter than this lean more on a straight line.
 _HALF_TRUST = 2.0
 _MOST_REFILLS = 3
+# Counted for each filling, however short, which bounds the memory of a chunk.
+_ROW_CELLS = 4096
 _TEMPLATE_ROWS = 64
 # A template whose members have more cells than this stays their pointwise mean.
-_TEMPLATE_CELLS = 2**28
+_TEMPLATE_CELLS = 2**29
 
 
 def make_templates(data: Weighted, state: Clustering, job: Job) -> list[np.ndarray]:
-    templates, metric = list(state.centers), replace(job.metric, p=2.0)
+    templates, metric = list(state.centers), job.metric._replace(p=2.0)
     refits = {}
     for number, (_, members, weights, _) in state.clusters(data).items():
         group = Weighted(members, weights).sample(_TEMPLATE_ROWS, job.rng)
@@ -70,7 +72,7 @@ class Centers:
         assert self.templates is not None
         guides = stretched(self.templates.take(labels), series.lengths)
         stiffness = _STIFFNESS * variances(series)
-        laid = warped(guides, series, replace(self.metric, p=2.0), stiffness)
+        laid = warped(guides, series, self.metric._replace(p=2.0), stiffness)
         return bridged(series, laid.values, _HALF_TRUST)
 
     def _filled_costs(self, series: Collection, wanted: np.ndarray) -> np.ndarray:
@@ -103,8 +105,9 @@ class Centers:
         gappy = gappy[np.argsort(series.lengths[gappy], stable=True)]
         lengths = series.lengths[gappy]
         check_fillable(series.take(gappy), self.metric)
-        cells = (self.metric.cells(lengths, lengths) + 64 * lengths) * len(self.shapes)
-        run(function, [gappy[part] for part in chunks(cells)], self.n_jobs, cells.sum())
+        cells = self.metric.cells(lengths, lengths) * len(self.shapes) * series.n_channels
+        parts = chunks(cells + _ROW_CELLS * len(self.shapes), 4 * CHUNK_CELLS)
+        run(function, [gappy[part] for part in parts], self.n_jobs)
 
     def costs(self, series: Collection, gappy: np.ndarray) -> np.ndarray:
         """Return all costs (centres, series); `gappy` lists the rows with gaps."""

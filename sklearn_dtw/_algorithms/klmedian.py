@@ -12,10 +12,13 @@ from .bicriteria import MAX_CLOSURE
 from .closure import closure
 from .coreset import median_coreset
 from .job import Job
-from .lloyd import Clustering, assign, label, lloyd
+from .lloyd import Clustering, assign, best_of, label, lloyd
 from .medians import Median
 from .solvers import check_exact_size, exact_search, local_search
 from .weighted import Weighted
+
+# About what refining costs for each step of a series, in table cells.
+_CELLS_PER_STEP = 1000
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,8 @@ def fit_klmedian(data: Weighted, settings: KLMedianSettings, job: Job) -> Cluste
     def try_start(own: Job) -> Clustering:
         return _refine(coreset, solve(own.rng), settings, own)
 
-    starts = run(try_start, job.split(1 if exact else settings.n_init), job.n_jobs)
-    best = min(starts, key=lambda start: start.inertia)
+    jobs = job.split(1 if exact else settings.n_init)
+    work = _CELLS_PER_STEP * coreset.series.lengths.sum() * len(jobs)
+    starts = run(try_start, jobs, job.n_jobs, work)
+    best = best_of(starts)
     return best if coreset is data else _refine(data, best.centers, settings, job)

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._engine.parallel import run
 from .job import Job
-from .lloyd import Clustering, assign, lloyd, step
+from .lloyd import Clustering, assign, best_of, lloyd, step
 from .means import MajorizeMinimize, Scouting, Subgradient
 from .sampling import sample_stratified, sensitivities
 from .seeding import plus_plus, random_centers
@@ -51,7 +51,7 @@ def _best_start(sample: Weighted, settings: KMeansSettings, job: Job) -> list[np
     cells = job.metric.cells(sample.series.lengths, settings.length).sum()
     work = 8 * cells * k * settings.n_init
     starts = run(try_start, job.split(settings.n_init), job.n_jobs, work)
-    return min(starts, key=lambda start: start.inertia).centers
+    return best_of(starts).centers
 
 
 def _converge(

@@ -139,6 +139,12 @@ def step(data: Weighted, state: Clustering, rule: CenterRule) -> Clustering:
     return result
 
 
+def best_of(states: list[Clustering]) -> Clustering:
+    """Return the first state of least inertia. Rounding does not decide a tie."""
+    least = min(state.inertia for state in states)
+    return next(state for state in states if state.inertia <= least * (1 + 1e-12))
+
+
 def has_settled(costs: list[float], tol: float, patience: int = 1) -> bool:
     """Tell whether the best costs so far have stopped falling by `tol` a round."""
     if len(costs) <= patience:
@@ -155,7 +161,7 @@ def lloyd(
     best, history = state, [state.inertia]
     for _ in range(max_iter):
         state = step(data, state, rule)
-        best = state if state.inertia < best.inertia else best
+        best = best_of([best, state])
         history.append(best.inertia)
         if best.inertia == 0 or has_settled(history, tol, rule.patience):
             break

@@ -4,8 +4,7 @@ import numpy as np
 
 from .._engine.averaging import Cluster
 from .._engine.collection import Collection
-from .._engine.medians import aligned_points, power_centers
-from .._engine.parallel import run
+from .._engine.medians import median_step
 from .._engine.simplification import is_cubic, simplify_all
 from .lloyd import CenterRule
 from .means import resize
@@ -33,20 +32,15 @@ class Median(CenterRule):
     def center_of(self, series: np.ndarray) -> np.ndarray:
         return self.simplified(Collection.of([series]))[0]
 
-    def _move_one(self, cluster: Cluster) -> np.ndarray:
-        p = self.job.metric.p
-        points, owners, sizes, costs = aligned_points(cluster, self.job.metric)
+    def _reweigh(self, weights: np.ndarray, costs: np.ndarray) -> np.ndarray:
+        """Return weights under which the sum of costs majorises the sum of their roots."""
         distances = self.losses(costs)
-        typical = np.average(distances, weights=cluster.weights)
-        if typical == 0:
-            return cluster.center
-        # A sum of roots is majorised by the sum of costs with these weights.
-        weights = cluster.weights * np.maximum(distances / typical, _NEAR) ** (1 - p)
-        return power_centers(points, (weights / weights.max())[owners], sizes, p, cluster.center)
+        typical = np.average(distances, weights=weights) or 1.0
+        weights = weights * np.maximum(distances / typical, _NEAR) ** (1 - self.job.metric.p)
+        return weights / weights.max()
 
     def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
-        cells = sum(cluster.cells(self.job.metric).sum() for cluster in clusters)
-        return run(self._move_one, clusters, self.job.n_jobs, 16 * cells)
+        return median_step(clusters, self.job.metric, self._reweigh, self.job.n_jobs)
 
 
 class FullLengthMedian(Median):

@@ -1,8 +1,12 @@
 """Weighted k-median over a table of distances (points, candidates)."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
+
+from .._engine.parallel import interruptibly
 
 MAX_EXACT_SERIES = 300
 _EXACT_SECONDS = 600
@@ -81,7 +85,8 @@ def exact_search(
     served = sparse.kron(each_point, np.ones((1, n_candidates)))
     opened = sparse.kron(np.ones((n_points, 1)), each_candidate)
     no_candidates = sparse.csr_array((n_points, n_candidates))
-    solution = milp(
+    program = partial(
+        milp,
         np.concatenate([np.zeros(n_candidates), prices]),
         integrality=is_open,
         bounds=Bounds(0, 1),
@@ -92,6 +97,7 @@ def exact_search(
         ],
         options={"mip_rel_gap": 0, "presolve": False, "time_limit": _EXACT_SECONDS},
     )
+    solution = interruptibly(program)
     if not solution.success:
         raise ValueError(
             f"solver='exact' did not finish: {solution.message} Set a smaller "

@@ -15,6 +15,7 @@ from .._algorithms.means import (
 from .._algorithms.medians import FullLengthMedian
 from .._algorithms.weighted import Weighted, canonical
 from .._boundary import parameters as check
+from .._boundary.public import public
 from .._boundary.series import check_comparable, read_one, read_series
 from .._boundary.weighted_series import unwrap
 from .._engine.limits import check_alignments
@@ -37,6 +38,7 @@ def _prepare(
     return data, None if start is None else resize(start, length), length
 
 
+@public
 def dtw_mean(
     X: Any,
     *,
@@ -59,7 +61,8 @@ def dtw_mean(
         Series of any lengths. Trailing NaN is padding; a gap is an error.
     method : {"ssg", "mm"}, default="ssg"
         Stochastic subgradient epochs followed by one MM step, or majorize-minimize
-        steps (DBA) alone.
+        steps (DBA) alone. Over 8,000 series, and without `init`, the subgradient steps
+        are taken on a sample and MM steps finish on all.
     sample_weight : array-like of shape (n,), default=None
         Non-negative weights.
     init : series, default=None
@@ -100,10 +103,13 @@ def dtw_mean(
     data, start, length = _prepare(X, sample_weight, init, length, job)
     if start is None:
         rule = Subgradient if is_ssg else MajorizeMinimize
-        start = average.best_start(data, rule, length, n_init, job)
+        # Whole epochs cannot share threads, and by now the steps on a sample have done their part.
+        is_ssg = is_ssg and len(data) <= average.LARGE
+        start = average.best_start(data, rule, length, n_init, tol, job)
     return (average.ssg_mean if is_ssg else average.mm_mean)(data, start, max_iter, tol, job)
 
 
+@public
 def dtw_median(
     X: Any,
     *,
@@ -167,5 +173,5 @@ def dtw_median(
     job = Job(metric, check.check_rng(random_state), check.check_n_jobs(n_jobs))
     data, start, length = _prepare(X, sample_weight, init, length, job)
     if start is None:
-        start = average.best_start(data, FullLengthMedian, length, n_init, job)
+        start = average.best_start(data, FullLengthMedian, length, n_init, tol, job)
     return average.median(data, start, max_iter, tol, job)

@@ -6,9 +6,11 @@ import numpy as np
 
 from .._algorithms.closure import closure
 from .._boundary.arrays import as_floats
+from .._boundary.public import public
 from .._engine.limits import MAX_CLOSURE_POINTS
 
 
+@public
 def metric_closure(distances: Any) -> np.ndarray:
     """Return the length of the shortest chain between every two points.
 
@@ -18,7 +20,7 @@ def metric_closure(distances: Any) -> np.ndarray:
     Parameters
     ----------
     distances : array-like of shape (n, n)
-        Non-negative distances, for at most 10,000 points. Zero is a distance like any
+        Non-negative distances, for at most 5,000 points. Zero is a distance like any
         other, and infinity is no direct link.
 
     Returns

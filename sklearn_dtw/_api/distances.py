@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._boundary.parameters import check_metric, check_n_jobs
+from .._boundary.public import public
 from .._boundary.series import check_comparable, read_one, read_series
 from .._engine.metric import Metric
 from .._engine.pair import pair_cost, pair_path
@@ -35,6 +36,7 @@ def _read_pair(x: Any, y: Any, metric: Metric) -> tuple[np.ndarray, np.ndarray, 
     return first.series[0], second.series[0], first.series.n_channels
 
 
+@public
 def dtw(x: Any, y: Any, *, p: float = 2, window: float | None = None) -> float:
     """Return the DTW distance between two series.
 
@@ -72,6 +74,7 @@ def dtw(x: Any, y: Any, *, p: float = 2, window: float | None = None) -> float:
     return cost ** (1 / metric.p)
 
 
+@public
 def dtw_path(
     x: Any, y: Any, *, p: float = 2, window: float | None = None
 ) -> tuple[np.ndarray, float]:
@@ -108,6 +111,7 @@ def dtw_path(
     return path, cost ** (1 / metric.p)
 
 
+@public
 def pairwise_dtw(
     X: Any,
     Y: Any = None,

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sklearn_dtw._boundary.time_grid import count_steps
+from .._boundary.public import public
+from .._boundary.time_grid import count_steps
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +23,7 @@ _DATE_KINDS = {"datetime64", "datetime", "date"}
 _DURATION_KINDS = {"timedelta64", "timedelta"}
 
 
+@public
 def series_from_frame(
     frame: pd.DataFrame,
     *,

@@ -156,12 +156,14 @@ class DTWKMeans(BaseClusterer):
         def fitter(data: Weighted, job: Job) -> Fit:
             settings = replace(base, length=length or default_mean_length(data))
             if given is not None:
+                settings = replace(settings, length=length or int(given.series.lengths.max()))
+            check_alignments(data.series.lengths, settings.length, job.metric)
+            if given is not None:
                 check_channels("init", given.series.n_channels, "X", data.series.n_channels)
                 centers = [resize(one, length or len(one)) for one in given.series]
-                settings = replace(settings, init=centers, length=max(map(len, centers)))
+                settings = replace(settings, init=centers)
             if length:
                 _warn_if_window_is_void(length, data.median_length(), job.metric)
-            check_alignments(data.series.lengths, settings.length, job.metric)
             return lambda data, rough: fit_kmeans(
                 data, roughly(settings) if rough else settings, job
             )

@@ -250,7 +250,9 @@ class DTWCoresetSampler(SeriesTransformer):
             oldest_first = [summary for _, summary in sorted(self._summaries().items())][::-1]
             job = self._job(self._seed, self.n_samples_seen_, 2)
             self._final = tuple(merge(oldest_first, self._recipe(), job))
-        return Summary(*self._final)
+        summary = Summary(*self._final)
+        check.check_some_weight(summary.weights)
+        return summary
 
     @property
     def coreset_(self) -> np.ndarray | list[np.ndarray]:

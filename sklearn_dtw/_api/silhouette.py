@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc, rel_entr
-from sklearn.pipeline import Pipeline
 
 from .._algorithms.silhouette import silhouette
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
+from .._boundary.pipelines import last_step
+from .._boundary.public import public
 from .._boundary.series import check_range, read_series
 from .._engine.collection import Collection
 from .._engine.mending import interpolated
@@ -34,6 +35,7 @@ def _score(series: Collection, labels: np.ndarray, metric: Metric, n_jobs: int |
     return silhouette(series, codes, metric, n_jobs)
 
 
+@public
 def dtw_silhouette_score(
     X: Any,
     labels: Any,
@@ -80,6 +82,8 @@ def dtw_silhouette_score(
     check_range(metric.p, data.low, data.high)
     if labels.shape != (len(data),):
         raise ValueError(f"labels must have shape ({len(data)},); got {labels.shape}.")
+    if (labels != labels).any():
+        raise ValueError(f"labels is NaN in row {np.argmax(labels != labels)}.")
     rows = np.sort(check.check_rng(random_state).permutation(len(data))[:size])
     return _score(data.series.take(rows), labels[rows], metric, n_jobs)
 
@@ -103,6 +107,7 @@ def _check_spread(labels: np.ndarray, clusterer: Any) -> None:
         )
 
 
+@public
 def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     """Score a fitted clusterer by the silhouette of its labels, for ``scoring=``.
 
@@ -144,10 +149,7 @@ def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     """
     if is_dask(X):
         raise TypeError("The scorer does not take a Dask array: compute a sample of its rows.")
-    while isinstance(estimator, Pipeline):
-        for _, step in estimator.steps[:-1]:
-            X = X if step in (None, "passthrough") else step.transform(X)
-        estimator = estimator[-1]
+    estimator, X = last_step(estimator, X)
     trailing_nan = getattr(estimator, "trailing_nan", "padding")
     data = read_series(X, trailing_nan=trailing_nan, gap_advice=None)
     check_range(2, data.low, data.high)

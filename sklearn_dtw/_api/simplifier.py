@@ -14,6 +14,7 @@ from .progress import check_verbose, row_progress
 from .transformer import SeriesTransformer
 
 
+@public
 def simplify(x: Any, length: int, *, p: float = 2) -> np.ndarray:
     """Return the series of at most `length` points that is nearest to `x` under DTW.
 

@@ -22,11 +22,17 @@ def _not_numeric(name: str, found: Any) -> ValueError:
 
 
 def _from_objects(array: np.ndarray, name: str) -> np.ndarray:
-    # NumPy would read "1.5" and dates as numbers.
-    for item in array.flat:
+    numbers = np.empty(array.shape)
+    for position, item in np.ndenumerate(array):
+        # float() would read the text "1.5", and NumPy's dates, as numbers.
         if isinstance(item, _NOT_NUMBERS):
             raise _not_numeric(name, f"text, dates or complex values such as {item!r}")
-    return array.astype(np.float64)
+        try:
+            is_missing = item is None or type(item).__name__ == "NAType"  # pandas is optional
+            numbers[position] = np.nan if is_missing else float(item)
+        except TypeError as error:
+            raise TypeError(f"{name} must hold real numbers: {error}.") from None
+    return numbers
 
 
 def _from_pandas(table: Any, name: str) -> np.ndarray:

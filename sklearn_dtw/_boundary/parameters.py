@@ -15,6 +15,8 @@ from .arrays import as_floats
 _MAX_RADIUS = 2**40
 # Leaves room for any cost that `check_range` lets through.
 _MAX_WEIGHT = 1e30
+# Nothing beside the largest weight, and small enough to underflow in products.
+_NEGLIGIBLE_WEIGHT = 1e-100
 
 
 def _is_a(kind: type, value: Any) -> bool:
@@ -71,7 +73,9 @@ def check_n_jobs(value: Any) -> int | None:
 
 
 def check_rng(random_state: Any) -> np.random.Generator:
-    if not (_is_a(Integral, random_state) and random_state >= 0):
+    if isinstance(random_state, np.random.Generator):
+        random_state = random_state.integers(2**31)
+    elif not (_is_a(Integral, random_state) and random_state >= 0):
         random_state = check_random_state(random_state).randint(2**31)
     return np.random.default_rng(random_state)
 
@@ -116,12 +120,12 @@ def read_weights(sample_weight: Any, n_rows: int, first_row: int = 0) -> np.ndar
             f"sample_weight must be finite, non-negative and at most {_MAX_WEIGHT:g}; "
             f"row {first_row + bad[0]} has {weights[bad[0]]}."
         )
-    return weights
+    return np.where(weights < _NEGLIGIBLE_WEIGHT, 0.0, weights)
 
 
 def check_some_weight(weights: np.ndarray) -> np.ndarray:
     if not weights.max(initial=0) > 1 / _MAX_WEIGHT:
-        raise ValueError("sample_weight is all zero: some weight must be positive.")
+        raise ValueError(f"sample_weight is all zero: some weight must exceed {1 / _MAX_WEIGHT:g}.")
     return weights
 
 

@@ -1,11 +1,12 @@
-"""Giving a class its public import path."""
+"""Giving a class or function its public import path."""
 
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-Class = TypeVar("Class", bound=type)
+Public = TypeVar("Public", bound=Callable[..., Any])
 
 
-def public(cls: Class) -> Class:
+def public(definition: Public) -> Public:
     """Make pickles name ``sklearn_dtw.Name``, so that private modules can move."""
-    cls.__module__ = "sklearn_dtw"
-    return cls
+    definition.__module__ = "sklearn_dtw"
+    return definition

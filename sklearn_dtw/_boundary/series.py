@@ -16,8 +16,9 @@ FILL_FIRST = "Fill gaps first with DTWImputer, or use a clusterer with impute=Tr
 
 # Powers of ten between which costs keep their precision and sums of them stay finite.
 _MAX_LOG_COST, _MIN_LOG_COST = 250, -300
-# Differences down to a millionth of the values' range must stay representable.
-_LOG_RESOLUTION = 6
+# Differences this many powers of ten under the values' range must stay representable:
+# all digits for small p, and some for any p.
+_ALL_DIGITS, _FEWEST_DIGITS = 16, 4
 _MAX_MAGNITUDE = 1e150
 
 
@@ -120,15 +121,16 @@ def check_range(p: float, *bounds: float) -> None:
     """Refuse values whose differences to the power p overflow or vanish in float64."""
     low, high, power = min(bounds), max(bounds), max(p, 2)
     log_range = math.log10(high - low) if high > low else None
+    digits = max(2 * _ALL_DIGITS / power, _FEWEST_DIGITS)
     if max(-low, high) > _MAX_MAGNITUDE or (log_range or 0) * power > _MAX_LOG_COST:
         problem = "large: their differences would overflow"
-    elif log_range is not None and (log_range - _LOG_RESOLUTION) * power < _MIN_LOG_COST:
+    elif log_range is not None and (log_range - digits) * power < _MIN_LOG_COST:
         problem = "close together: their differences would underflow"
     else:
         return
     raise ValueError(
         f"Values from {low:g} to {high:g} are too {problem} when raised to the power "
-        f"{power:g}. Rescale the data, as SeriesScaler does, or use a smaller p."
+        f"{power:g}. Rescale the data, as SeriesScaler does, and keep p under 70."
     )
 
 

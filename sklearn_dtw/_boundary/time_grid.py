@@ -63,7 +63,7 @@ def _candidate_spacings(
         yield hours
         return
 
-    if days.min() == 1 and times.dayofweek.max() < 5:
+    if days.min() == 1 and times.day_of_week.max() < 5:
         dates = times.tz_localize(None).to_numpy().astype("datetime64[D]")
         yield spacings_of(np.busday_count(dates[0], dates))
     months = _round_to_unit(days, MEAN_DAYS_PER_MONTH, MONTH_TOLERANCE_DAYS)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .arrays import is_dask
 from .public import public
 
 
@@ -54,7 +55,8 @@ class WeightedSeries:
     """
 
     def __init__(self, series: Any, multipliers: Any) -> None:
-        self.series, self.multipliers = series, multipliers
+        self.series = series
+        self.multipliers = multipliers if is_dask(multipliers) else np.asarray(multipliers)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -88,7 +90,7 @@ class WeightedSeries:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         self._warn()
-        if hasattr(self.series, "__dask_graph__"):
+        if is_dask(self.series):
             raise TypeError("This step would load a whole Dask array into memory.")
         if isinstance(self.series, list):
             return np.fromiter(self.series, dtype=object, count=len(self))

@@ -9,10 +9,11 @@ from .._kernels.means import pull_center
 from .._kernels.vector import LANES
 from .collection import Collection, flat
 from .metric import Metric
-from .parallel import CHUNK_CELLS, chunks, run
+from .parallel import chunks, run
 
 # Series in one subgradient step: one vector of them.
 BATCH = LANES
+_CELLS_PER_STEP = 64  # what walking a path costs
 _NO_RATES = np.empty(0)
 
 
@@ -28,7 +29,9 @@ class Cluster(NamedTuple):
         return Cluster(self.center, self.members.take(rows), self.weights[rows], stiffness)
 
     def cells(self, metric: Metric) -> np.ndarray:
-        return metric.cells(self.members.lengths, len(self.center)) * self.center.shape[1]
+        """Return the work of each member's alignment, in cells of a plain distance."""
+        (length, n_channels), lengths = self.center.shape, self.members.lengths
+        return metric.cells(lengths, length) * (n_channels + 1) + _CELLS_PER_STEP * lengths
 
 
 class Pull(NamedTuple):
@@ -59,18 +62,26 @@ def _pull(cluster: Cluster, metric: Metric, rates: np.ndarray = _NO_RATES) -> Pu
     return Pull(sums, counts, float((weights * costs).sum()))
 
 
-def pull_centers(clusters: Sequence[Cluster], metric: Metric, n_jobs: int | None) -> list[Pull]:
-    """Align every cluster's members to its centre."""
+def split_clusters(
+    clusters: Sequence[Cluster], metric: Metric
+) -> tuple[list[int], list[Cluster], float]:
+    """Cut clusters into parts to align; return each one's cluster, them, and the work."""
     owners, parts, total = [], [], 0.0
     for number, cluster in enumerate(clusters):
         cluster = cluster.take(cluster.members.by_length())
         cells = cluster.cells(metric)
         total += cells.sum()
-        for rows in chunks(cells, CHUNK_CELLS / 2):
+        for rows in chunks(cells):
             owners.append(number)
             parts.append(cluster.take(rows))
+    return owners, parts, total
+
+
+def pull_centers(clusters: Sequence[Cluster], metric: Metric, n_jobs: int | None) -> list[Pull]:
+    """Align every cluster's members to its centre."""
+    owners, parts, cells = split_clusters(clusters, metric)
     pulls: dict[int, Pull] = {}
-    results = run(lambda part: _pull(part, metric), parts, n_jobs, 2 * total)
+    results = run(lambda part: _pull(part, metric), parts, n_jobs, cells)
     for owner, pull in zip(owners, results, strict=True):
         pulls[owner] = pulls[owner].merge(pull) if owner in pulls else pull
     return list(pulls.values())
@@ -91,4 +102,4 @@ def descend(
             _pull(cluster.take(rows), metric, rates[number][rows.start // BATCH :])
         return cluster.center
 
-    return run(walk, range(len(clusters)), n_jobs, 2 * sum(map(np.sum, cells)))
+    return run(walk, range(len(clusters)), n_jobs, sum(map(np.sum, cells)))

@@ -6,21 +6,41 @@ from .._kernels import costs as kernels
 from .._kernels.vector import LANES
 from .collection import Collection
 from .metric import Metric
-from .parallel import chunks, run
+from .pair import pair_cost
+from .parallel import CHUNK_CELLS, chunks, run
+
+# Shorter pairs are never worth a call of their own, which costs this many vector cells.
+_LONG_PAIR_CELLS, _CALL_CELLS = 2**18, 4000
 
 
 def _vectors(n_series: int) -> int:
     return -(-n_series // LANES)
 
 
+def _pair_by_pair_pays(rows: Collection, columns: Collection, metric: Metric) -> bool:
+    """Tell whether long series leave so many lanes idle that single pairs are faster."""
+    widths = np.maximum.reduceat(columns.lengths, np.arange(0, len(columns), LANES))
+    n, m = rows.lengths[:, None], columns.lengths
+    together = metric.cells(n, widths)
+    alone = np.minimum(n * m / LANES, metric.cells(n, m)) + _CALL_CELLS
+    # At about the same price, short calls win: they can be interrupted.
+    return alone.sum() < together.sum() * (1.2 if together.max() > CHUNK_CELLS else 0.8)
+
+
 def tile_costs(
     rows: Collection, columns: Collection, metric: Metric, upper_only: bool = False
 ) -> np.ndarray:
-    """Return all costs between two collections, from a single kernel call."""
+    """Return all costs between two small collections, or at least the upper triangle."""
     # Columns go in the lanes, so they should be the side that fills them better.
     if _vectors(len(rows)) * len(columns) * 1.1 < _vectors(len(columns)) * len(rows):
         return tile_costs(columns, rows, metric).T
     out = np.zeros((len(rows), len(columns)))
+    is_long = rows.lengths[-1] * columns.lengths[-1] > _LONG_PAIR_CELLS
+    if is_long and _pair_by_pair_pays(rows, columns, metric):
+        for row, column in np.ndindex(out.shape):
+            if row < column or not upper_only:
+                out[row, column] = pair_cost(rows[row], columns[column], rows.n_channels, metric)
+        return out
     form = metric.form(rows.n_channels)
     kernels.cross_costs(rows.packed, columns.packed, *form, upper_only, out)
     return out

@@ -18,6 +18,8 @@ def interpolated(series: Collection) -> Collection:
 def stretched(series: Collection, lengths: np.ndarray | int) -> Collection:
     """Return the series evenly stretched or squeezed, in a buffer of their own."""
     lengths = np.full(len(series), lengths, dtype=np.int64)
+    if (lengths == series.lengths).all():
+        return series.compact()
     values = np.empty((lengths.sum(), series.n_channels))
     warping.stretch(series.packed, lengths, values)
     return Collection.end_to_end(values, lengths)

@@ -1,8 +1,7 @@
 """The settings of the distance, which travel as one value."""
 
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +13,7 @@ _MAX_WHOLE_POWER = 8
 _MAX_UNROLLED_CHANNELS = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Metric:
+class Metric(NamedTuple):
     """A cost is a distance to the power `p`. The window is a radius or a fraction."""
 
     p: float = 2.0

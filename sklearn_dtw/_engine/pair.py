@@ -1,5 +1,10 @@
 """The cost and path of a single pair. Both give a NaN cost for unclean values."""
 
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numba
 import numpy as np
 
 from .._kernels import pair as kernels
@@ -9,10 +14,23 @@ from .limits import MAX_PATH_CELLS, check_path_table
 from .metric import Metric
 
 
+@lru_cache(maxsize=256)
+def _compiled(metric: Metric, n_channels: int, with_path: bool) -> tuple[Callable[..., Any], Any]:
+    """Return a kernel's machine code and form. For short series, finding it is slow.
+
+    The code checks no types: it must be given flat, contiguous float64 arrays.
+    """
+    series, form = flat(np.empty(1)), metric.form(n_channels)
+    examples = series, series, *form, *[np.empty((1, 2), np.int64)] * with_path
+    kernel: Any = kernels.pair_path if with_path else kernels.pair_cost
+    return kernel.compile(tuple(map(numba.typeof, examples))), form
+
+
 def pair_cost(x: np.ndarray, y: np.ndarray, n_channels: int, metric: Metric) -> float:
     if len(x) > len(y):  # the lanes share out the second series
         x, y = y, x
-    return kernels.pair_cost(flat(x), flat(y), *metric.form(n_channels))
+    kernel, (channels, p, window) = _compiled(metric, n_channels, False)
+    return kernel(x.ravel(), y.ravel(), channels, p, window)
 
 
 def pair_path(
@@ -22,4 +40,6 @@ def pair_path(
     if n * m > MAX_PATH_CELLS:
         # The lanes either split the whole table, or one of them holds the band.
         check_path_table(n, m, min(n * m / LANES, metric.cells(n, m)))
-    return kernels.pair_path(flat(y), flat(x), *metric.form(n_channels))
+    (kernel, form), path = _compiled(metric, n_channels, True), np.empty((n + m, 2), np.int64)
+    start, cost = kernel(y.ravel(), x.ravel(), *form, path)
+    return path[start:], cost

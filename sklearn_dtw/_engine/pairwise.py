@@ -77,6 +77,9 @@ def pairwise_distances(
 ) -> np.ndarray:
     shape = len(first), len(first if second is None else second)
     check_matrix(*shape)
+    other = first if second is None else second
+    if max(shape) <= _MAX_TILE_SIDE and first.values.size * other.values.size < CHUNK_CELLS:
+        return np.ascontiguousarray(_tile(first, other, metric, second is None))
     out = np.empty(shape)
     for rows, columns, tile in distance_tiles(first, second, metric, n_jobs):
         if isinstance(rows, slice) or isinstance(columns, slice):

@@ -25,7 +25,8 @@ def simplify_one(x: np.ndarray, length: int, p: float) -> np.ndarray:
         return x.copy()
     kind = _kind(p, x.shape[1])
     order = np.argsort(x[:, 0], stable=True) if kind == MEDIAN else _UNSORTED
-    sizes, vertices = split_into_runs(frozen(x), kind, p, order, length)
+    sizes, vertices = np.empty((2, length), np.int64)
+    split_into_runs(frozen(x), kind, p, order, sizes, vertices)
     if kind == MEAN:
         return np.add.reduceat(x, starts_of(sizes)) / sizes[:, None]
     if kind == MEDIAN:

@@ -13,6 +13,8 @@ _ORDER = 3
 _SHRINKAGE = 0.9
 # How much a term that involves a gap counts in the estimate.
 _GAP_WEIGHT = 0.02
+# What is left under this share of the energy is rounding, and is not modelled.
+_NOISE = 1e-9
 SCRATCH_ROWS, MODEL_SHAPE = 6 + _ORDER, (2, _ORDER + 1)
 
 
@@ -52,6 +54,7 @@ def _fit_precision(residual: np.ndarray, scratch: np.ndarray, model: np.ndarray)
         weights[step] = 1.0 if residual[step] == residual[step] else _GAP_WEIGHT
     for lag in range(_ORDER + 1):
         taps[lag] = lag == 0
+    floor = 0.0
     for order in range(1, _ORDER + 1):
         cross = energy = 0.0
         for step in range(n - order):
@@ -59,7 +62,9 @@ def _fit_precision(residual: np.ndarray, scratch: np.ndarray, model: np.ndarray)
             weights[step] = min(weights[step], weights[step + 1])
             cross += weights[step] * ahead * behind
             energy += weights[step] * (ahead * ahead + behind * behind)
-        reflection = -2 * cross / energy if energy > 0 else 0.0
+        if order == 1:
+            floor = _NOISE * energy
+        reflection = -2 * cross / (energy + floor) if floor > 0 else 0.0
         reflection *= _SHRINKAGE if order > 1 else 1.0
         for step in range(n - order):
             ahead, behind = forward[step + order], backward[step]

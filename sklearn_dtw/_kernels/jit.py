@@ -19,7 +19,11 @@ _FINGERPRINT = _fingerprint()
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile an entry point on first use; it is cached and releases the GIL."""
+    """Compile an entry point on first use; it is cached and releases the GIL.
+
+    Arrays are passed in, never returned: making one for Python while Ctrl-C is pending
+    turns the interrupt into a SystemError.
+    """
     # Numba names a cache file after the function, and sees neither changes to
     # callees in other files nor the bounds-checking switch.
     function.__qualname__ += f"_{_FINGERPRINT}"

@@ -24,7 +24,7 @@ def _survey(
         squared = 0.0
         for channel in range(len(at)):
             squared += (points[index, channel] - at[channel]) ** 2
-        if squared < least:
+        if squared < least and weights[index]:
             nearest, least = index, squared
         if squared == 0:
             resting += weights[index]
@@ -67,11 +67,13 @@ def _move_to_front(
 
 
 @helper
-def _weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
-    """Select the lower median, reordering both arrays."""
+def _weighted_median(values: np.ndarray, weights: np.ndarray, otherwise: float) -> float:
+    """Select the lower median, reordering both arrays. Without weight there is none."""
     needed = 0.0
     for index in range(len(values)):
         needed += weights[index] / 2
+    if needed == 0:
+        return otherwise
     low, high = np.uint64(0), np.uint64(len(values))
     one = np.uint64(1)
     while True:
@@ -90,11 +92,10 @@ def _weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
 def weighted_medians(
     values: np.ndarray, weights: np.ndarray, bounds: np.ndarray, medians: np.ndarray
 ) -> None:
-    """Write the median of each group of consecutive values that is not empty."""
+    """Write the median of each group of consecutive values that has weight."""
     for group in range(len(medians)):
-        start, stop = bounds[group], bounds[group + 1]
-        if stop > start:
-            medians[group] = _weighted_median(values[start:stop], weights[start:stop])
+        members = slice(bounds[group], bounds[group + 1])
+        medians[group] = _weighted_median(values[members], weights[members], medians[group])
 
 
 @kernel
@@ -131,3 +132,30 @@ def power_centers(
                     trial[channel] = own[nearest, channel]
             if was_settled:
                 break
+
+
+@kernel
+def deal_points(
+    observed: np.ndarray,
+    starts: np.ndarray,
+    member_weights: np.ndarray,
+    center_steps: np.ndarray,
+    series_steps: np.ndarray,
+    sizes: np.ndarray,
+    cursors: np.ndarray,
+    points: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    """Write each point of some paths at its centre step's cursor. A gap weighs nothing."""
+    read = 0
+    for member in range(len(starts)):
+        for cell in range(read, read + sizes[member]):
+            step, source = center_steps[cell], starts[member] + series_steps[cell]
+            at, weight = cursors[step], member_weights[member]
+            cursors[step] += 1
+            for channel in range(points.shape[1]):
+                value = observed[source, channel]
+                points[at, channel] = value if value == value else 0.0
+                weight *= value == value
+            weights[at] = weight
+        read += sizes[member]

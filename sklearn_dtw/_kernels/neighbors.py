@@ -18,7 +18,7 @@ from .block import (
 )
 from .costs import block_for
 from .jit import helper, kernel
-from .power import norm_to_power
+from .power import norms_to_power
 from .sweep import sweep
 from .vector import (
     LANES,
@@ -51,7 +51,7 @@ def _add_excess(
         x, slot = rows[row * channels + channel], (step * channels + channel) * 2
         return x - x.at_least(envelope[slot]).at_most(envelope[slot + 1])
 
-    return total + norm_to_power(excess, channels, p)
+    return total + next(norms_to_power([excess], channels, p))
 
 
 @helper

@@ -90,14 +90,13 @@ def pair_cost(
 
 @kernel
 def pair_path(
-    rows: np.ndarray, columns: np.ndarray, channels: Any, p: Any, window: Window
-) -> tuple[np.ndarray, float]:
-    """Return the path, as (column, row) steps, and the cost as `pair_cost` does."""
+    rows: np.ndarray, columns: np.ndarray, channels: Any, p: Any, window: Window, path: np.ndarray
+) -> tuple[int, float]:
+    """Write (column, row) steps to the end of `path`; return their start and the cost."""
+    if not (_is_plain(rows) and _is_plain(columns)):
+        return 0, math.nan
     count = value_of(channels)
     row, column = len(rows) // count - 1, len(columns) // count - 1
-    path = np.empty((row + column + 2, 2), np.int64)
-    if not (_is_plain(rows) and _is_plain(columns)):
-        return path, math.nan
     block, extent, lane = _put_pair(rows, columns, count, window)
     moves = room_for_moves(np.empty(0, np.uint8), extent)
     sweep(block, extent, channels, p, window, None, moves, None, True)
@@ -111,4 +110,4 @@ def pair_path(
         delay, start = n_filler + lane * HEIGHT, lane * extent.n_columns
         row, column = step_back(moves, pitch, shift, lane, row + delay, column - start)
         row, column = row - delay, column + start
-    return path[step:], cost
+    return step, cost

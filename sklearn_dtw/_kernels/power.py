@@ -2,13 +2,17 @@
 
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
 
 from .vector import DOUBLES, INTEGERS, LANES, Vector, add_up
 
+# Sums of absolute differences often tie exactly. Costs within this factor count as
+# equal, so that rounding, and with it the data's units, does not decide between them.
+TIE = 1 + 1e-10
 _MANTISSA_BITS = 52
 _EXPONENT_BIAS = 1023
 # Adding this to a whole number puts that number in the low bits of the sum.
@@ -62,17 +66,21 @@ def _real_power(base: Vector, exponent: Vector) -> Vector:
     return base.like(0.0).where(base < _TINY, power)
 
 
-def norm_to_power(difference: Callable[[Any], Vector], channels: Any, p: Any) -> Vector:
-    """Emit ``||d|| ** p``, given a function that emits each channel of d."""
+def norms_to_power(
+    differences: list[Callable[[Any], Vector]], channels: Any, p: Any
+) -> Iterator[Vector]:
+    """Emit ``||d|| ** p`` for each d, given functions that emit each channel of it."""
 
-    def square(channel: Any) -> Vector:
+    def square(difference: Callable[[Any], Vector], channel: Any) -> Vector:
         part = difference(channel)
         return part * part
 
-    squared = add_up(square(0), channels, square)
-    if isinstance(p, Vector):
-        return _real_power(squared, p * 0.5)
-    factors = [squared] * (p // 2)
-    if p % 2:
-        factors += [difference(0).apply("fabs") if channels == 1 else squared.apply("sqrt")]
-    return math.prod(factors[1:], start=factors[0])
+    squares = add_up(channels, [partial(square, difference) for difference in differences])
+    for difference, squared in zip(differences, squares, strict=True):
+        if isinstance(p, Vector):
+            yield _real_power(squared, p * 0.5)
+            continue
+        factors = [squared] * (p // 2)
+        if p % 2:
+            factors += [difference(0).apply("fabs") if channels == 1 else squared.apply("sqrt")]
+        yield math.prod(factors[1:], start=factors[0])

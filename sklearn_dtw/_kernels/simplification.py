@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from .jit import helper, kernel
+from .power import TIE
 
 MEAN, MEDIAN, VERTEX = range(3)
 
@@ -81,13 +82,13 @@ def _fill_table(x: np.ndarray, p: float, table: np.ndarray) -> None:
 
 @kernel
 def split_into_runs(
-    x: np.ndarray, kind: int, p: float, order: np.ndarray, n_runs: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the runs' lengths and, unless they are means, their representatives.
+    x: np.ndarray, kind: int, p: float, order: np.ndarray, lengths: np.ndarray, vertices: np.ndarray
+) -> None:
+    """Write the runs' lengths and, unless they are means, their representatives.
 
     `order` sorts the series, and is used for medians only.
     """
-    m = len(x)
+    m, n_runs = len(x), len(lengths)
     best = np.empty((n_runs + 1, m + 1))  # the cost of the first steps in so many runs
     for runs in range(n_runs + 1):
         for end in range(m + 1):
@@ -118,10 +119,10 @@ def split_into_runs(
             )
             for end in range(np.uint64(start), np.uint64(m)):
                 cost = so_far + costs[end]
-                row_choices[end] = start * m + picks[end] if cost < row[end] else row_choices[end]
-                row[end] = cost if cost < row[end] else row[end]
-    lengths, vertices, end = np.empty(n_runs, np.int64), np.empty(n_runs, np.int64), m
+                is_lower = cost * TIE < row[end]
+                row_choices[end] = start * m + picks[end] if is_lower else row_choices[end]
+                row[end] = cost if is_lower else row[end]
+    end = m
     for run in range(n_runs - 1, -1, -1):
         start, vertices[run] = divmod(choices[run + 1, end], m)
         lengths[run], end = end - start, start
-    return lengths, vertices

@@ -6,6 +6,8 @@ compiled out, and a `constant` channel count or power is folded in.
 
 import math
 import sys
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from numba import types
 
 from .block import Block, Extent, Window, fill
 from .jit import helper
-from .power import norm_to_power
+from .power import TIE, norms_to_power
 from .vector import (
     HEIGHT,
     LANE_BIT,
@@ -36,17 +38,19 @@ Strip = list[Vector]
 _MOVE_BYTES = 2 * HEIGHT
 
 
-def _point_cost(block: Any, row: Index, column: Index, channels: Any, p: Any, gaps: bool) -> Vector:
-    """Emit ``||x - y|| ** p`` for one cell."""
+def _point_costs(
+    block: Any, top: Index, column: Index, channels: Any, p: Any, gaps: bool
+) -> Iterator[Vector]:
+    """Emit ``||x - y|| ** p`` for each cell in one column of a strip."""
 
-    def difference(channel: Index | int) -> Vector:
-        x = block.rows[row * channels + channel]
+    def difference(row: int, channel: Index | int) -> Vector:
+        x = block.rows[(top + row) * channels + channel]
         y = block.columns[column * channels + channel]
         if gaps:  # a gap matches any real row for free, while filler rows stay infinite
             y = x.at_most(sys.float_info.max).where(y.is_nan(), y)
         return y - x
 
-    return norm_to_power(difference, channels, p)
+    return norms_to_power([partial(difference, row) for row in range(HEIGHT)], channels, p)
 
 
 @vector_code(STRIP)
@@ -68,13 +72,14 @@ def _advance(
     """Compute one column of a strip. Going row by row keeps few registers in use."""
     penalty = block.penalty[top * 0] if stiffness else None
     cells, choices = [], []
-    for row, left in enumerate(lefts):
-        cost = _point_cost(block, top + row, column, channels, p, bool(stiffness))
+    costs = _point_costs(block, top, column, channels, p, bool(stiffness))
+    tie = TIE if p == 1 else 1.0
+    for row, (cost, left) in enumerate(zip(costs, lefts, strict=True)):
         if window:
             cost += block.band[band_slot + row]
         from_left, from_up = (left + penalty, up + penalty) if penalty else (left, up)
         sideways = from_left.at_most(diagonal)
-        choices += [from_left.below(diagonal), from_up.below(sideways)]
+        choices += [(from_left * tie).below(diagonal), (from_up * tie).below(sideways)]
         diagonal, up = left, cost + from_up.at_most(sideways)
         cells.append(up)
     if moves:

@@ -21,7 +21,7 @@ None                     None
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from llvmlite import binding, ir
@@ -160,16 +160,21 @@ class Index:
         return Index(self.builder, self.builder.mul(self.value, self._operand(other)))
 
 
-def add_up(first: Vector, count: Index | int, term: Callable[[Any], Vector]) -> Vector:
-    """Add terms 1 to ``count - 1`` to `first`: unrolled for an int, else in a loop."""
+def add_up(count: Index | int, terms: list[Callable[[Any], Vector]]) -> Iterator[Vector]:
+    """Yield each term's sum over ``range(count)``.
+
+    An int is unrolled, and a sum is emitted only when it is asked for, which keeps few
+    registers in use. Otherwise all sums share one loop.
+    """
     if isinstance(count, int):
-        return sum((term(number) for number in range(1, count)), start=first)
+        yield from (sum(map(term, range(1, count)), start=term(0)) for term in terms)
+        return
     builder, one = count.builder, count.value.type(1)
-    total = cgutils.alloca_once_value(builder, first.value)
+    totals = [cgutils.alloca_once_value(builder, term(0).value) for term in terms]
     with cgutils.for_range_slice(builder, one, count.value, one) as (number, _):
-        grown = term(Index(builder, number)) + builder.load(total)
-        builder.store(grown.value, total)
-    return first.like(builder.load(total))
+        for term, total in zip(terms, totals, strict=True):
+            builder.store((term(Index(builder, number)) + builder.load(total)).value, total)
+    yield from (Vector(builder, builder.load(total)) for total in totals)
 
 
 class Buffer:

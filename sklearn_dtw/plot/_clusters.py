@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
-from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from .._boundary.parameters import check_count
+from .._boundary.pipelines import last_step
 from .._boundary.series import read_series
 from .._engine.collection import Collection
 from ._panels import count_rows, get_panels
@@ -26,10 +26,7 @@ _MOST_DOTS = 25
 def _reach_clusterer(estimator: Any, X: Any) -> tuple[Any, Any]:
     """Return the clusterer, and the series as it sees them."""
     check_is_fitted(estimator)
-    if isinstance(estimator, Pipeline):
-        return _reach_clusterer(
-            estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X
-        )
+    estimator, X = last_step(estimator, X)
     if not (hasattr(estimator, "cluster_centers_") and hasattr(estimator, "predict")):
         raise TypeError(
             "estimator must be a clusterer with cluster_centers_ and predict, or a Pipeline that "
