@@ -3,7 +3,6 @@
 import numpy as np
 
 from .._engine.averaging import Cluster, pull_centers
-from .._engine.parallel import run
 from .job import Job
 from .lloyd import CenterRule, Clustering, best_of, has_settled, label, lloyd
 from .means import FullEpochs
@@ -31,7 +30,7 @@ def best_start(
         return lloyd(sample, state, rule, _START_ROUNDS, 0) if n_init > 1 else state
 
     cells = job.metric.cells(sample.series.lengths, length).sum()
-    starts = run(try_start, job.split(n_init), job.n_jobs, 16 * cells * n_init)
+    starts = job.try_starts(try_start, n_init, 16 * cells)
     centers = best_of(starts).centers
     if len(data) > LARGE:
         rule, sample = kind(length, job), data.sample(LARGE // 4, job.rng)

@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
 from .._engine.metric import Metric
+from .._engine.parallel import CHUNK_CELLS, run
+
+Result = TypeVar("Result")
+_LARGE_START_CELLS = 64 * CHUNK_CELLS
 
 
 def stay_silent(cost: float) -> None:
@@ -23,6 +28,16 @@ class Job:
     def split(self, count: int) -> list["Job"]:
         """Return single-threaded jobs, with streams of their own, to run side by side."""
         return [replace(self, rng=rng, n_jobs=1) for rng in self.rng.spawn(count)]
+
+    def try_starts(
+        self, start: Callable[["Job"], Result], count: int, cells: float
+    ) -> list[Result]:
+        """Run `count` starts of about `cells` each, on streams of their own."""
+        jobs = self.split(count)
+        # A large start keeps all threads busy, however few starts there are.
+        if cells > _LARGE_START_CELLS:
+            return [start(replace(job, n_jobs=self.n_jobs)) for job in jobs]
+        return run(start, jobs, self.n_jobs, count * cells)
 
     def fresh(self) -> "Job":
         """Return a copy whose draws leave this job's stream where it is."""

@@ -7,7 +7,6 @@ import numpy as np
 
 from .._engine.distances import center_costs
 from .._engine.pairwise import pairwise_distances
-from .._engine.parallel import run
 from .bicriteria import MAX_CLOSURE
 from .closure import closure
 from .coreset import median_coreset
@@ -75,8 +74,7 @@ def fit_klmedian(data: Weighted, settings: KLMedianSettings, job: Job) -> Cluste
     def try_start(own: Job) -> Clustering:
         return _refine(coreset, solve(own.rng), settings, own)
 
-    jobs = job.split(1 if exact else settings.n_init)
-    work = _CELLS_PER_STEP * coreset.series.lengths.sum() * len(jobs)
-    starts = run(try_start, jobs, job.n_jobs, work)
+    cells = _CELLS_PER_STEP * coreset.series.lengths.sum()
+    starts = job.try_starts(try_start, 1 if exact else settings.n_init, cells)
     best = best_of(starts)
     return best if coreset is data else _refine(data, best.centers, settings, job)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._engine.parallel import run
 from .job import Job
 from .lloyd import Clustering, assign, best_of, lloyd, step
 from .means import MajorizeMinimize, Scouting, Subgradient
@@ -49,8 +48,7 @@ def _best_start(sample: Weighted, settings: KMeansSettings, job: Job) -> list[np
         return step(sample, plus_plus(sample, k, rule, greedy=True), rule)
 
     cells = job.metric.cells(sample.series.lengths, settings.length).sum()
-    work = 8 * cells * k * settings.n_init
-    starts = run(try_start, job.split(settings.n_init), job.n_jobs, work)
+    starts = job.try_starts(try_start, settings.n_init, 8 * cells * k)
     return best_of(starts).centers
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from .._engine.parallel import interruptibly
+from .._engine.threads import interruptibly
 
 MAX_EXACT_SERIES = 300
 _EXACT_SECONDS = 600

@@ -19,6 +19,7 @@ from .._boundary.public import public
 from .._boundary.series import check_comparable, read_one, read_series
 from .._boundary.weighted_series import unwrap
 from .._engine.limits import check_alignments
+from .._engine.threads import team
 
 
 def _prepare(
@@ -39,6 +40,7 @@ def _prepare(
 
 
 @public
+@team()
 def dtw_mean(
     X: Any,
     *,
@@ -110,6 +112,7 @@ def dtw_mean(
 
 
 @public
+@team()
 def dtw_median(
     X: Any,
     *,

@@ -31,6 +31,7 @@ from .._boundary.series import Input, check_range, read_series
 from .._boundary.weighted_series import unwrap
 from .._engine.collection import Collection
 from .._engine.metric import Metric
+from .._engine.threads import team
 from . import on_dask
 from .plan import Plan
 from .predictor import TURN_IMPUTE_ON, Predictor, Tally
@@ -145,7 +146,7 @@ class BaseClusterer(
         check.check_choice("trailing_nan", self.trailing_nan, "padding", "missing")
         job = Job(metric, check.check_rng(self.random_state), check.check_n_jobs(self.n_jobs))
         fit = self._fit_on_dask if is_dask(unwrap(X)[0]) else self._fit_in_memory
-        with round_progress(self) as report:
+        with round_progress(self) as report, team():
             predictor, tally, n_iter = fit(X, sample_weight, plan, replace(job, report=report))
             report(tally.inertia)
         centers = predictor.centers
@@ -187,8 +188,9 @@ class BaseClusterer(
         if len(blocks) == 1:
             return method(predictor, data)
         out = np.empty((len(X), *(X.shape[1:] if shape is None else shape)), dtype)
-        for block, first in blocks:
-            out[first : first + len(block)] = method(predictor, predictor.read(block, first))
+        with team():
+            for block, first in blocks:
+                out[first : first + len(block)] = method(predictor, predictor.read(block, first))
         return out
 
     def predict(self, X: Any) -> np.ndarray:

@@ -25,6 +25,7 @@ from .._boundary.forms import Form
 from .._boundary.public import public
 from .._boundary.series import Input, check_range, read_series
 from .._boundary.weighted_series import WeightedSeries, unwrap
+from .._engine.threads import team
 from . import on_dask
 from .progress import round_progress
 from .transformer import SeriesTransformer
@@ -180,7 +181,7 @@ class DTWCoresetSampler(SeriesTransformer):
         """Fit, and return every row with its multiplier, which is zero off the coreset."""
         recipe, seed, (X, earlier) = self._recipe(), self._new_seed(), unwrap(X)
         job = self._job(seed)
-        with round_progress(self) as report:
+        with round_progress(self) as report, team():
             if is_dask(X):
                 blocks = on_dask.Blocks.of(X, sample_weight)
                 check.check_enough_rows(len(X), recipe.n_clusters)
@@ -222,7 +223,7 @@ class DTWCoresetSampler(SeriesTransformer):
             form = Form._make(map(max, form, self._form))
         else:
             levels, seed, seen = {}, self._new_seed(), 0
-        with round_progress(self) as report:
+        with round_progress(self) as report, team():
             job = replace(self._job(seed, seen, 1), report=report)
             levels = push(levels, summarize(data.series, weights, recipe, job, seen), recipe, job)
         if not seen:

@@ -72,11 +72,10 @@ def read_series(
     """Check and pack series. A gap is an error with `gap_advice`, unless that is None."""
     layout = pack(unwrap(data)[0], name, first_row)
     series = rows = layout.rows
-    low = np.fmin.reduce(rows.values, axis=None)
-    high = rows.values.max()
+    low, high = rows.values.min(), rows.values.max()
     has_nan, gappy = math.isnan(high), np.empty(0, np.int64)
     if has_nan:
-        high = np.fmax.reduce(rows.values, axis=None)
+        low, high = (bound.reduce(rows.values, axis=None) for bound in (np.fmin, np.fmax))
     if math.isinf(low) or math.isinf(high):
         row = first_row + _row_of(np.isinf(rows.values).any(axis=1).argmax(), rows)
         raise ValueError(f"Row {row} of {name} contains infinity.")

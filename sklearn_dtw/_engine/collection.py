@@ -75,7 +75,7 @@ class Collection:
 
     def with_gaps(self) -> np.ndarray:
         """Return the rows that have a gap."""
-        gaps = np.flatnonzero(np.isnan(self.values).any(axis=1))
+        gaps = np.flatnonzero(np.isnan(self.values)) // self.n_channels
         ends = self.starts + self.lengths
         return np.flatnonzero(np.searchsorted(gaps, ends) > np.searchsorted(gaps, self.starts))
 
