@@ -29,7 +29,7 @@ def _row(data, window, published_error):
 
 
 def classification(sources):
-    """fit and predict; peers predict at most 100 series and are scaled"""
+    """our fit and predict, against the peers' predict alone, scaled from 100 series"""
     show("set", "wrong", "published", "seconds", "peer", "speed-up")
     for data in sources.sets(SETS):
         (row,) = sources.figures("nearest_neighbour_errors.csv", data.name) or [{"window": 0.1}]

@@ -104,8 +104,7 @@ def nearest_neighbor(X, y, queries, window):
     radius = _radius(window, X.shape[1])
     theirs = TslearnClassifier(1, metric="dtw", metric_params=_tslearn_band(radius) or None)
     other = AeonClassifier(distance="dtw", distance_params={"window": window})
-    swapped, swapped_queries = channels_first(X), channels_first(queries)
     return {
-        "tslearn": lambda: theirs.fit(X, y).predict(queries),
-        "aeon": lambda: other.fit(swapped, y).predict(swapped_queries),
+        "tslearn": partial(theirs.fit(X, y).predict, queries),
+        "aeon": partial(other.fit(channels_first(X), y).predict, channels_first(queries)),
     }

@@ -31,16 +31,17 @@ _HALF_TRUST = 2.0
 _MOST_REFILLS = 3
 # Counted for each filling, however short, which bounds the memory of a chunk.
 _ROW_CELLS = 4096
-_TEMPLATE_ROWS = 64
+# Rows a template is made from: fewer if none has a gap, since it may never be used.
+_TEMPLATE_ROWS, _SPARE_TEMPLATE_ROWS = 64, 24
 # A template whose members have more cells than this stays their pointwise mean.
 _TEMPLATE_CELLS = 2**29
 
 
 def make_templates(data: Weighted, state: Clustering, job: Job) -> list[np.ndarray]:
     templates, metric = list(state.centers), job.metric._replace(p=2.0)
-    refits = {}
+    refits, n_rows = {}, _SPARE_TEMPLATE_ROWS if data.series.observed is None else _TEMPLATE_ROWS
     for number, (_, members, weights, _) in state.clusters(data).items():
-        group = Weighted(members, weights).sample(_TEMPLATE_ROWS, job.rng)
+        group = Weighted(members, weights).sample(n_rows, job.rng)
         even = stretched(group.series, group.median_length()).values
         even = even.reshape(len(group), -1, members.n_channels)
         templates[number] = np.average(even, axis=0, weights=group.weights)

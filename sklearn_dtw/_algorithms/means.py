@@ -45,7 +45,8 @@ class Subgradient(MajorizeMinimize):
 
     def rates(self, n_members: int, round_number: int) -> np.ndarray:
         """Return the step size of each batch of a round."""
-        n_batches = min(max(n_members // BATCH, _FEWEST_BATCHES), _MOST_BATCHES, n_members)
+        n_batches = min(max(n_members // BATCH, _FEWEST_BATCHES), _MOST_BATCHES)
+        n_batches = min(n_batches, -(-n_members // 3))  # at most about three epochs
         progress = np.arange(1, n_batches + 1) / n_batches
         return _FIRST_RATE * (_LAST_RATE / _FIRST_RATE) ** progress
 

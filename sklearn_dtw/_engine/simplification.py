@@ -46,6 +46,6 @@ def simplify_all(series: Collection, length: int, p: float, n_jobs: int | None) 
     def simplify_part(rows: slice) -> list[np.ndarray]:
         return [simplify_one(x, length, p) for x in series.take(rows)]
 
-    work = 2.0 * series.lengths**2 * length
+    work = series.lengths**2 * (length / 2 + 8)
     parts = run(simplify_part, chunks(work), n_jobs, work.sum())
     return Collection.of([x for part in parts for x in part])

@@ -7,9 +7,12 @@ cost and the step that represents it.
 import math
 
 import numpy as np
+from numba import types
 
+from .block import fill
 from .jit import helper, kernel
 from .power import TIE
+from .vector import LANES, Buffer, Index, Vector, load, vector_code
 
 MEAN, MEDIAN, VERTEX = range(3)
 
@@ -80,6 +83,17 @@ def _fill_table(x: np.ndarray, p: float, table: np.ndarray) -> None:
             table[end, vertex] = math.sqrt(squared) if p == 1 else squared ** (p / 2)
 
 
+@vector_code(types.none)
+def _offer(
+    best: Buffer, choices: Buffer, slot: Index, before: Vector, cost: Vector, choice: Vector
+) -> None:
+    """Keep a run after `before` wherever it is clearly better than the best so far."""
+    total, so_far = before + cost, best[slot]
+    is_lower = total * TIE < so_far
+    best[slot] = total.where(is_lower, so_far).value
+    choices[slot] = choice.where(is_lower, choices[slot]).value
+
+
 @kernel
 def split_into_runs(
     x: np.ndarray, kind: int, p: float, order: np.ndarray, lengths: np.ndarray, vertices: np.ndarray
@@ -89,15 +103,15 @@ def split_into_runs(
     `order` sorts the series, and is used for medians only.
     """
     m, n_runs = len(x), len(lengths)
-    best = np.empty((n_runs + 1, m + 1))  # the cost of the first steps in so many runs
-    for runs in range(n_runs + 1):
-        for end in range(m + 1):
-            best[runs, end] = math.inf if runs + end else 0.0
+    # best[end, r] is the least cost of the steps up to `end` in r + 1 runs, and `choices`
+    # holds the last run's start and pick. The lanes take eight values of r.
+    n_slots = (n_runs + LANES - 1) // LANES
+    width = n_slots * LANES
+    best, choices, before = np.empty(m * width), np.empty(m * width), np.empty(width)
+    fill(best, m * n_slots, math.inf)
     table = np.empty((m, m) if kind == VERTEX else (0, 0))
     costs, sums = np.empty(m), np.empty(m)
     picks, ranks = np.empty(m, np.int64), np.empty(m, np.int64)
-    # For each entry of `best`: the start of its last run, and that run's pick.
-    choices = np.empty((n_runs + 1, m + 1), np.int64)
     for rank in range(m):
         picks[rank] = 0
         if kind == MEDIAN:
@@ -111,18 +125,14 @@ def split_into_runs(
             _median_costs(x, order, ranks, start, costs, picks)
         else:
             _vertex_costs(table, start, costs, picks, sums)
-        for runs in range(min(start + 1, n_runs)):
-            so_far, row, row_choices = (
-                best[runs, start],
-                best[runs + 1, 1:],
-                choices[runs + 1, 1:],
-            )
-            for end in range(np.uint64(start), np.uint64(m)):
-                cost = so_far + costs[end]
-                is_lower = cost * TIE < row[end]
-                row_choices[end] = start * m + picks[end] if is_lower else row_choices[end]
-                row[end] = cost if is_lower else row[end]
+        before[0] = math.inf if start else 0.0
+        for r in range(1, width):
+            before[r] = best[(start - 1) * width + r - 1] if start else math.inf
+        for end in range(start, m):
+            cost, choice = costs[np.uint64(end)], float(start * m + picks[np.uint64(end)])
+            for slot in range(n_slots):
+                _offer(best, choices, end * n_slots + slot, load(before, slot), cost, choice)
     end = m
     for run in range(n_runs - 1, -1, -1):
-        start, vertices[run] = divmod(choices[run + 1, end], m)
+        start, vertices[run] = divmod(int(choices[(end - 1) * width + run]), m)
         lengths[run], end = end - start, start
