@@ -96,7 +96,7 @@ def test_the_exact_solver_picks_the_best_simplifications(rng):
 def test_a_fit_through_a_coreset_labels_every_row(rng, solver):
     X, y = warped_classes(rng, 600)
     model = DTWKLMedian(3, coreset_size=40, solver=solver, random_state=0).fit(X)
-    assert model.cluster_centers_.shape == (3, 13, 1)
+    assert model.cluster_centers_.shape == (3, 19, 1)
     assert adjusted_rand_score(y, model.labels_) == 1
     assert model.inertia_ == pytest.approx(-model.score(X))
 

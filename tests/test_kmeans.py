@@ -107,3 +107,13 @@ def test_the_scaler_agrees_with_numpy(rng):
 
 def test_a_flat_series_scales_to_zero_despite_rounding():
     assert not SeriesScaler().fit_transform([[0.1] * 7, [0.3, 0.1 + 0.2] + [0.3] * 5]).any()
+
+
+@pytest.mark.parametrize(
+    ("lengths", "window", "expected"),
+    [([20] * 3, None, 20), ([19, 20, 21], None, 19), ([5, 20, 90], None, 15), ([5, 20, 90], 2, 20)],
+)
+def test_the_default_center_length(rng, lengths, window, expected):
+    X = walks(rng, lengths)
+    assert DTWKMeans(1, window=window).fit(X).cluster_centers_.shape[1] == expected
+    assert len(dtw_mean(X, window=window)) == expected

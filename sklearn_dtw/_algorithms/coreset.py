@@ -14,7 +14,7 @@ DEFAULT_EPSILON = 0.05
 
 
 def default_center_length(median_length: int) -> int:
-    return min(math.ceil(2 * math.sqrt(median_length)), median_length)
+    return min(math.ceil(3 * math.sqrt(median_length)), median_length)
 
 
 def auto_size(k: int, epsilon: float, sampling: str = "stratified") -> int:

@@ -1,8 +1,11 @@
 """The two mean updates of Schultz and Jain (Pattern Recognition 74, 2018)."""
 
+import math
+
 import numpy as np
 
 from .._engine.averaging import BATCH, Cluster, descend, pull_centers
+from .._engine.metric import Metric
 from .lloyd import CenterRule
 from .weighted import Weighted
 
@@ -14,8 +17,15 @@ _FEWEST_BATCHES, _MOST_BATCHES = 8, 24
 _SCOUTING_BATCHES = 3
 
 
-def default_mean_length(data: Weighted) -> int:
-    return data.median_length()
+def default_mean_length(data: Weighted, metric: Metric) -> int:
+    """Return 3/4 of the median length, which measures best, but no less than the least.
+
+    Under a window it is the median, since a shorter centre would widen the band.
+    """
+    median = data.median_length()
+    if metric.radius_for(median) is not None:
+        return median
+    return max(math.ceil(0.75 * median), int(data.series.lengths.min()))
 
 
 def resize(series: np.ndarray, length: int) -> np.ndarray:

@@ -34,7 +34,7 @@ def _prepare(
     weights = weights * check.read_weights(unwrap(X)[1], len(series))
     data, _ = canonical(series, check.check_some_weight(weights))
     start = None if init is None else inputs["init"].series[0]
-    length = length or (default_mean_length(data) if start is None else len(start))
+    length = length or (default_mean_length(data, job.metric) if start is None else len(start))
     check_alignments(data.series.lengths, length, job.metric)
     return data, None if start is None else resize(start, length), length
 
@@ -70,7 +70,7 @@ def dtw_mean(
     init : series, default=None
         Where to start. By default, from random members.
     length : int, default=None
-        Steps in the mean. By default, those of `init`, or the weighted median length.
+        Steps in the mean. By default, those of `init`, or as in :class:`DTWKMeans`.
     window : int or float, default=None
         A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
     n_init : int, default=4
@@ -142,8 +142,7 @@ def dtw_median(
     init : series, default=None
         Where to start. By default, from random members.
     length : int, default=None
-        Steps in the median. By default, those of `init`, or the weighted
-        median length.
+        Steps in the median. By default, those of `init`, or as in :class:`DTWKMeans`.
     window : int or float, default=None
         A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
     n_init : int, default=4

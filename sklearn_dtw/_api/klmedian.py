@@ -30,8 +30,8 @@ class DTWKLMedian(BaseClusterer):
     n_clusters : int, default=8
         The number of clusters.
     center_length : int, default=None
-        The most points in a centre. By default, twice the square root of the series'
-        weighted median length, rounded up, and at most that length.
+        The most points in a centre. By default, three times the square root of the
+        series' median length, rounded up, and at most that length.
     p : float, default=1
         The power inside the distance, at least 1.
     coreset_size : int or "auto", default="auto"

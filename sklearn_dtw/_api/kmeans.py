@@ -36,8 +36,9 @@ class DTWKMeans(BaseClusterer):
     impute : bool, default=True
         Whether gaps are estimated from the centres. If False, a gap is an error.
     center_length : int, default=None
-        Steps in each centre. By default, the series' weighted median length, or the
-        lengths of the series in `init`.
+        Steps in each centre. By default, those of the series in `init`, or the series'
+        common length. For unequal lengths, it is 3/4 of the median but no less than
+        the shortest, and the median under a window.
     window : int or float, default=None
         A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
     init : {"k-means++", "random"} or collection of series, default="k-means++"
@@ -154,7 +155,7 @@ class DTWKMeans(BaseClusterer):
         )
 
         def fitter(data: Weighted, job: Job) -> Fit:
-            settings = replace(base, length=length or default_mean_length(data))
+            settings = replace(base, length=length or default_mean_length(data, job.metric))
             if given is not None:
                 settings = replace(settings, length=length or int(given.series.lengths.max()))
             check_alignments(data.series.lengths, settings.length, job.metric)
