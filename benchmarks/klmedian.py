@@ -50,13 +50,13 @@ def center_lengths(sources):
 
 
 def mean_lengths(sources):
-    """k-means inertia on unequal lengths by centre length, against the default's"""
+    """k-means inertia on unequal lengths by centre length, against 0.75 of the median"""
     factors, rows = (0.25, 0.5, 0.75, 1), []
     show("set", *(f"{factor} median" for factor in factors), "longest")
     for data in sources.sets(RAGGED_SETS):
         lengths = [len(x) for x in unpadded(data.X)]
-        choices = [None, *(int(factor * np.median(lengths)) for factor in factors), max(lengths)]
-        default, *others = [
+        choices = [*(int(factor * np.median(lengths)) for factor in factors), max(lengths)]
+        inertias = [
             np.mean(
                 [
                     DTWKMeans(data.k, center_length=length, random_state=seed).fit(data.X).inertia_
@@ -65,7 +65,7 @@ def mean_lengths(sources):
             )
             for length in choices
         ]
-        rows.append(np.divide(others, default))
+        rows.append(np.divide(inertias, inertias[factors.index(0.75)]))
         show(data.name, *rows[-1])
     show_means(rows)
 

@@ -53,14 +53,16 @@ def rows(sources):
 
 
 _PEAK_SCRIPT = """
-from resource import RUSAGE_SELF, getrusage
+import re
 from benchmarks.sources import classes
 from sklearn_dtw import DTWKMeans
+def peak():  # ru_maxrss would include the parent's
+    return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 DTWKMeans().fit(classes(3000, 48)[0])
-imports = getrusage(RUSAGE_SELF).ru_maxrss
+imports = peak()
 X, _ = classes(1_000_000, 48)
 DTWKMeans().fit(X)
-print((getrusage(RUSAGE_SELF).ru_maxrss - imports) * 1024 / X.nbytes)
+print((peak() - imports) / X.nbytes)
 """
 
 
