@@ -120,7 +120,7 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         return self
 
     def transform(self, X: Any) -> Any:
-        """Return a CSR graph with a column for each training series, each row sorted by distance."""
+        """Return a CSR graph with a column for each training series, sorted by distance."""
         check_is_fitted(self)
         count, radius, metric, n_jobs = self._settings()
         data = read_series(X)
