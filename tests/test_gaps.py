@@ -115,3 +115,9 @@ def test_filled_values_do_not_enter_a_center():
     assert pull.mean(cluster.center).ravel().tolist() == [0, 12, 20]
     (median,) = median_step([cluster], Metric(1.0), lambda weights, _: weights, 1)
     assert median.ravel().tolist() == [0, 12, 20]
+
+
+def test_straight_lines_in_gappy_donors_do_not_leak_into_fillings(rng):
+    X = np.sin(np.linspace(0, 40, 80)) + 0.01 * rng.standard_normal((30, 80))
+    gappy = with_stretches_hidden(rng, X, 0.3)
+    assert np.abs(DTWImputer().fit_transform(gappy) - X).max() < 0.1

@@ -26,6 +26,8 @@ _SHORTLIST, _SKETCH_STEPS = 6, 32
 # A neighbour's weight falls with this power of its cost.
 _FALL_OFF = 3
 _RIDGE = 0.05
+# Gappy donors start with straight lines, which each pass replaces with better values.
+_DONOR_PASSES = 3
 # Gaps shorter than this lean more on a straight line than on the donors.
 _HALF_TRUST = 0.1
 # An observed step's say falls by a factor e at this share of the length from a gap.
@@ -151,9 +153,9 @@ def complete_donors(
     gappy = donors.with_gaps()
     if len(donors) - len(gappy) >= max(_SHORTLIST * n_neighbors, len(gappy) // 2):
         return donors.take(np.delete(np.arange(len(donors)), gappy))
-    rough = interpolated(donors)
-    values = rough.values.copy()
-    if len(donors) > 1:
-        imputer = Imputer(rough, n_neighbors, metric, n_jobs)
+    filled = interpolated(donors)
+    for _ in range(_DONOR_PASSES if len(donors) > 1 else 0):
+        imputer, values = Imputer(filled, n_neighbors, metric, n_jobs), filled.values.copy()
         imputer.fill_into(values, donors, gappy, are_donors=True)
-    return Collection(values, donors.starts, donors.lengths)
+        filled = Collection(values, donors.starts, donors.lengths)
+    return filled

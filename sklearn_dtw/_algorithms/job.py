@@ -24,10 +24,14 @@ class Job:
     rng: np.random.Generator
     n_jobs: int | None = None
     report: Callable[[float], None] = stay_silent  # told the cost after each round
+    number: int = 0  # which of several starts this is
 
     def split(self, count: int) -> list["Job"]:
         """Return single-threaded jobs, with streams of their own, to run side by side."""
-        return [replace(self, rng=rng, n_jobs=1) for rng in self.rng.spawn(count)]
+        return [
+            replace(self, rng=rng, n_jobs=1, number=number)
+            for number, rng in enumerate(self.rng.spawn(count))
+        ]
 
     def try_starts(
         self, start: Callable[["Job"], Result], count: int, cells: float

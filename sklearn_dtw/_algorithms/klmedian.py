@@ -18,6 +18,8 @@ from .weighted import Weighted
 
 # About what refining costs for each step of a series, in table cells.
 _CELLS_PER_STEP = 1000
+# Later starts weigh series by random numbers to this power, which favours a few.
+_SHAKE = 2
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class KLMedianSettings:
 
 def coreset_solver(
     coreset: Weighted, k: int, solver: str, rule: Median
-) -> Callable[[np.random.Generator], list[np.ndarray]]:
+) -> Callable[[Job], list[np.ndarray]]:
     """Return a function that picks k simplified members: the end of Algorithm 2."""
     metric, n_jobs = rule.job.metric, rule.job.n_jobs
     if solver == "local_search":
@@ -45,11 +47,14 @@ def coreset_solver(
     else:
         distances = rule.losses(center_costs(coreset.series, simple, metric, n_jobs).T)
 
-    def solve(rng: np.random.Generator) -> list[np.ndarray]:
-        search = local_search if solver == "local_search" else exact_search
-        return [
-            simple[row].copy() for row in np.resize(search(distances, coreset.weights, k, rng), k)
-        ]
+    def solve(job: Job) -> list[np.ndarray]:
+        search, weights = (
+            local_search if solver == "local_search" else exact_search,
+            coreset.weights,
+        )
+        if job.number:  # on equal weights, all starts would find the same centres
+            weights = weights * (job.rng.exponential(size=len(weights)) ** _SHAKE)
+        return [simple[row].copy() for row in np.resize(search(distances, weights, k, job.rng), k)]
 
     return solve
 
@@ -72,7 +77,7 @@ def fit_klmedian(data: Weighted, settings: KLMedianSettings, job: Job) -> Cluste
     solve = coreset_solver(coreset, k, settings.solver, rule)
 
     def try_start(own: Job) -> Clustering:
-        return _refine(coreset, solve(own.rng), settings, own)
+        return _refine(coreset, solve(own), settings, own)
 
     cells = _CELLS_PER_STEP * coreset.series.lengths.sum()
     starts = job.try_starts(try_start, 1 if exact else settings.n_init, cells)

@@ -73,7 +73,7 @@ def _sample(data: Weighted, recipe: Recipe, job: Job) -> tuple[np.ndarray, np.nd
     if recipe.size < min(_FEWEST_DRAWS_PER_CELL * 4 * k, len(data)):
         # Corollary 42: Algorithm 2's centres give a smaller total sensitivity.
         first = cells.draw(cells.bounds(data, rule, "median"), 32 * k, rule)
-        centers = coreset_solver(data.reweigh(first), k, "local_search", rule)(job.rng)
+        centers = coreset_solver(data.reweigh(first), k, "local_search", rule)(job)
         labels, costs = nearest_centers(data.series, Collection.of(centers), job.metric, job.n_jobs)
         cells = Cells(labels, rule.losses(costs))
         job.report(data.total(cells.distances))

@@ -46,8 +46,9 @@ class DTWKLMedian(BaseClusterer):
         coreset and then on all rows of positive weight.
     impute : bool, default=True
         Whether gaps are estimated from the centres. If False, a gap is an error.
-    n_init : int, default=4
-        Starts to compare, on one coreset.
+    n_init : int, default=8
+        Starts to compare, on one coreset. All but the first pick their centres under
+        randomly varied weights.
     max_iter : int, default=50
         The most rounds of refinement, on the coreset and again on all rows.
     tol : float, default=0.001
@@ -102,7 +103,7 @@ class DTWKLMedian(BaseClusterer):
         solver: str = "local_search",
         refine: bool = True,
         impute: bool = True,
-        n_init: int = 4,
+        n_init: int = 8,
         max_iter: int = 50,
         tol: float = 0.001,
         trailing_nan: str = "padding",
