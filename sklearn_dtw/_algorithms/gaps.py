@@ -168,9 +168,10 @@ def _others(rows: np.ndarray, n: int) -> Iterator[np.ndarray]:
 Fit = Callable[[Weighted, bool], Clustering]
 
 
-def roughly(settings: Any) -> Any:
-    """Return a clusterer's settings for one start and a few rounds."""
-    return replace(settings, n_init=1, max_iter=min(settings.max_iter, 2))
+def as_fit(algorithm: Callable[[Weighted, Any, Job], Clustering], settings: Any, job: Job) -> Fit:
+    """Bind a clusterer's settings. A rough fit has one start and a few rounds."""
+    quick = replace(settings, n_init=1, max_iter=min(settings.max_iter, 2))
+    return lambda data, rough: algorithm(data, quick if rough else settings, job)
 
 
 def fit_with_gaps(

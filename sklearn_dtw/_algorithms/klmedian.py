@@ -41,17 +41,14 @@ def coreset_solver(
     metric, n_jobs = rule.job.metric, rule.job.n_jobs
     if solver == "local_search":
         coreset = median_coreset(coreset, k, max(MAX_CLOSURE, 4 * k), rule)
-    simple = rule.simplified(coreset.series)
-    if solver == "local_search":
+        simple, search = rule.simplified(coreset.series), local_search
         distances = closure(pairwise_distances(simple, None, metric, 1))
     else:
+        simple, search = rule.simplified(coreset.series), exact_search
         distances = rule.losses(center_costs(coreset.series, simple, metric, n_jobs).T)
 
     def solve(job: Job) -> list[np.ndarray]:
-        search, weights = (
-            local_search if solver == "local_search" else exact_search,
-            coreset.weights,
-        )
+        weights = coreset.weights
         if job.number:  # on equal weights, all starts would find the same centres
             weights = weights * (job.rng.exponential(size=len(weights)) ** _SHAKE)
         return [simple[row].copy() for row in np.resize(search(distances, weights, k, job.rng), k)]

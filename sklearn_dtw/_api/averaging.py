@@ -30,8 +30,7 @@ def _prepare(
     inputs = {"X": read_series(X)} | ({} if init is None else {"init": read_one(init, "init")})
     check_comparable(job.metric.p, **inputs)
     series = inputs["X"].series
-    weights = check.read_weights(sample_weight, len(series))
-    weights = weights * check.read_weights(unwrap(X)[1], len(series))
+    weights = check.combined_weights(sample_weight, unwrap(X)[1], len(series))
     data, _ = canonical(series, check.check_some_weight(weights))
     start = None if init is None else inputs["init"].series[0]
     length = length or (default_mean_length(data, job.metric) if start is None else len(start))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._algorithms.coreset import DEFAULT_EPSILON, auto_size, default_center_length
-from .._algorithms.gaps import Fit, roughly
+from .._algorithms.gaps import Fit, as_fit
 from .._algorithms.job import Job
 from .._algorithms.klmedian import KLMedianSettings, fit_klmedian
 from .._algorithms.summaries import Recipe
@@ -154,9 +154,7 @@ class DTWKLMedian(BaseClusterer):
             )
             longest = int(data.series.lengths.max())
             check_alignments(data.series.lengths, min(settings.length, longest), job.metric)
-            return lambda data, rough: fit_klmedian(
-                data, roughly(settings) if rough else settings, job
-            )
+            return as_fit(fit_klmedian, settings, job)
 
         # The chunks' coreset stands in for all rows in the last refinement.
         recipe = Recipe(k, length, 4 * base.coreset_size, "median", "stratified")

@@ -4,7 +4,7 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from .._algorithms.gaps import Fit, roughly
+from .._algorithms.gaps import Fit, as_fit
 from .._algorithms.job import Job
 from .._algorithms.kmeans import WORKING_ROWS, KMeansSettings, fit_kmeans
 from .._algorithms.means import default_mean_length, resize
@@ -165,9 +165,7 @@ class DTWKMeans(BaseClusterer):
                 settings = replace(settings, init=centers)
             if length:
                 _warn_if_window_is_void(length, data.median_length(), job.metric)
-            return lambda data, rough: fit_kmeans(
-                data, roughly(settings) if rough else settings, job
-            )
+            return as_fit(fit_kmeans, settings, job)
 
         recipe = Recipe(k, None, WORKING_ROWS * k, "means", "stratified")
         return Plan(k, fitter, recipe, base.max_iter, base.tol)

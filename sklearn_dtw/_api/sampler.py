@@ -214,8 +214,7 @@ class DTWCoresetSampler(SeriesTransformer):
         rows across the batches.
         """
         recipe, data = self._recipe().for_merging(), self._read(X)
-        weights = check.read_weights(sample_weight, len(data))
-        weights = weights * check.read_weights(unwrap(X)[1], len(data))
+        weights = check.combined_weights(sample_weight, unwrap(X)[1], len(data))
         form = data.layout.form
         if hasattr(self, "n_samples_seen_"):
             check_like_fit(self, X, data.series.n_channels)

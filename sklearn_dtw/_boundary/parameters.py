@@ -138,3 +138,8 @@ def check_enough_rows(n_rows: int, n_clusters: int) -> None:
         raise ValueError(
             f"There are fewer series than clusters: n_samples={n_rows}, n_clusters={n_clusters}."
         )
+
+
+def combined_weights(sample_weight: Any, multipliers: Any, n_rows: int) -> np.ndarray:
+    """Return the rows' weights times their coreset multipliers, if they have any."""
+    return read_weights(sample_weight, n_rows) * read_weights(multipliers, n_rows)

@@ -75,9 +75,9 @@ def distance_tiles(
 def pairwise_distances(
     first: Collection, second: Collection | None, metric: Metric, n_jobs: int | None
 ) -> np.ndarray:
-    shape = len(first), len(first if second is None else second)
-    check_matrix(*shape)
     other = first if second is None else second
+    shape = len(first), len(other)
+    check_matrix(*shape)
     if max(shape) <= _MAX_TILE_SIDE and first.values.size * other.values.size < CHUNK_CELLS:
         return np.ascontiguousarray(_tile(first, other, metric, second is None))
     out = np.empty(shape)
