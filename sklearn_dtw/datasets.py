@@ -35,11 +35,7 @@ def load_trace() -> tuple[np.ndarray, np.ndarray]:
 
 
 def make_peaks(
-    n_samples: int = 100,
-    length: int = 100,
-    *,
-    noise: float = 0.02,
-    random_state: Any = None,
+    n_samples: int = 100, length: int = 100, *, noise: float = 0.02, random_state: Any = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return series with one or two peaks at random times, as in Schultz's "DTW Mean".
 

@@ -112,9 +112,7 @@ def best_k_median_cost(distances, weights, k):
 
 def interpolate(x):
     x, steps = as_series(x), np.arange(len(x))
-    return np.column_stack(
-        [np.interp(steps, steps[~np.isnan(c)], c[~np.isnan(c)]) for c in x.T],
-    )
+    return np.column_stack([np.interp(steps, steps[~np.isnan(c)], c[~np.isnan(c)]) for c in x.T])
 
 
 def bridge(x, guide):

@@ -98,10 +98,7 @@ class Centers:
         return np.minimum(costs, self._filled_costs(series, rivals))
 
     def _in_chunks(
-        self,
-        function: Callable[[np.ndarray], None],
-        series: Collection,
-        gappy: np.ndarray,
+        self, function: Callable[[np.ndarray], None], series: Collection, gappy: np.ndarray
     ) -> None:
         gappy = gappy[np.argsort(series.lengths[gappy], stable=True)]
         lengths = series.lengths[gappy]

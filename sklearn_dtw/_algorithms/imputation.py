@@ -51,10 +51,7 @@ def _combine(x: np.ndarray, guides: np.ndarray, costs: np.ndarray) -> np.ndarray
     along_time = np.array([[0, 0, 0], [1, 1, 1], [0, 0, 0]])
     to_gap = distance_transform_cdt(seen.all(axis=2), along_time)
     say = (seen * np.exp(-to_gap / (_REACH * length))[:, :, None]).reshape(n, -1)
-    design, residual = (
-        spread * say[:, None],
-        np.nan_to_num(x.reshape(n, -1) - mean) * say,
-    )
+    design, residual = (spread * say[:, None], np.nan_to_num(x.reshape(n, -1) - mean) * say)
     gram = design @ design.transpose(0, 2, 1)
     # The residual's own size keeps near-identical donors from being extrapolated.
     ridge = _RIDGE * (np.trace(gram, axis1=1, axis2=2) + (residual**2).sum(axis=1) / m)
@@ -110,11 +107,7 @@ class Imputer:
         return np.mean(guides, axis=0).reshape(n * length, -1)
 
     def fill_into(
-        self,
-        out: np.ndarray,
-        series: Collection,
-        gappy: np.ndarray,
-        are_donors: bool = False,
+        self, out: np.ndarray, series: Collection, gappy: np.ndarray, are_donors: bool = False
     ) -> None:
         """Fill gappy rows in a copy of their buffer. A donor is not filled from itself."""
         if len(gappy) == 0:

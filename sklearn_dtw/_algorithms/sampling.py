@@ -42,11 +42,7 @@ def _whole_draws(shares: np.ndarray, size: int) -> np.ndarray:
 
 
 def sample_stratified(
-    bounds: np.ndarray,
-    cells: np.ndarray,
-    losses: np.ndarray,
-    size: int,
-    rng: np.random.Generator,
+    bounds: np.ndarray, cells: np.ndarray, losses: np.ndarray, size: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Line the rows up by cell and loss, and draw once in each of `size` strata."""
     multipliers = np.zeros(len(bounds))

@@ -39,10 +39,7 @@ def local_search(
     costs = weights[:, None] * distances
     if k == 1:
         return costs.sum(axis=0).argmin(keepdims=True)
-    chosen, points = (
-        np.array(_random_start(distances, weights, k, rng)),
-        np.arange(n_points),
-    )
+    chosen, points = (np.array(_random_start(distances, weights, k, rng)), np.arange(n_points))
     while True:
         ranking = np.argsort(costs[:, chosen], axis=1, stable=True)
         first, second = (costs[points, chosen[ranking[:, rank]]] for rank in (0, 1))
@@ -78,10 +75,7 @@ def exact_search(
     # The solver's tolerances are absolute, so costs are scaled to about 1 a point.
     prices = np.minimum(costs / good_cost, 2).ravel() * n_points
     is_open = np.arange(n_candidates + prices.size) < n_candidates
-    each_point, each_candidate = (
-        sparse.eye_array(n_points),
-        sparse.eye_array(n_candidates),
-    )
+    each_point, each_candidate = (sparse.eye_array(n_points), sparse.eye_array(n_candidates))
     served = sparse.kron(each_point, np.ones((1, n_candidates)))
     opened = sparse.kron(np.ones((n_points, 1)), each_candidate)
     no_candidates = sparse.csr_array((n_points, n_candidates))

@@ -82,11 +82,7 @@ def _sample(data: Weighted, recipe: Recipe, job: Job) -> tuple[np.ndarray, np.nd
 
 
 def draw_coreset(
-    series: Collection,
-    weights: np.ndarray,
-    recipe: Recipe,
-    job: Job,
-    first_row: int = 0,
+    series: Collection, weights: np.ndarray, recipe: Recipe, job: Job, first_row: int = 0
 ) -> Draw:
     data, places = canonical(series, weights)
     multipliers, bounds = _sample(data, recipe, job)
@@ -103,11 +99,7 @@ def draw_coreset(
 
 
 def summarize(
-    series: Collection,
-    weights: np.ndarray,
-    recipe: Recipe,
-    job: Job,
-    first_row: int = 0,
+    series: Collection, weights: np.ndarray, recipe: Recipe, job: Job, first_row: int = 0
 ) -> Summary:
     if np.count_nonzero(weights) <= recipe.size:
         return Summary.of(series, weights, first_row)

@@ -6,12 +6,7 @@ import numpy as np
 
 from .._algorithms import average
 from .._algorithms.job import Job
-from .._algorithms.means import (
-    MajorizeMinimize,
-    Subgradient,
-    default_mean_length,
-    resize,
-)
+from .._algorithms.means import MajorizeMinimize, Subgradient, default_mean_length, resize
 from .._algorithms.medians import FullLengthMedian
 from .._algorithms.weighted import Weighted, canonical
 from .._boundary import parameters as check

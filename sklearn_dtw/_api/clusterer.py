@@ -71,10 +71,7 @@ class BaseClusterer(
     def _read(self, block: Any, first_row: int = 0) -> Input:
         advice = None if self.impute else TURN_IMPUTE_ON
         data = read_series(
-            block,
-            trailing_nan=self.trailing_nan,
-            gap_advice=advice,
-            first_row=first_row,
+            block, trailing_nan=self.trailing_nan, gap_advice=advice, first_row=first_row
         )
         check_range(self._metric().p, data.low, data.high)
         return data
@@ -162,11 +159,7 @@ class BaseClusterer(
         return self.fit(X, sample_weight=sample_weight).labels_
 
     def _for_all_rows(
-        self,
-        method: Callable[[Predictor, Input], Any],
-        X: Any,
-        shape: Any,
-        dtype: Any = float,
+        self, method: Callable[[Predictor, Input], Any], X: Any, shape: Any, dtype: Any = float
     ) -> Any:
         """Apply a method of `Predictor` whose result has `shape` for each row."""
         check_is_fitted(self)
@@ -174,10 +167,7 @@ class BaseClusterer(
         n_jobs = check.check_n_jobs(self.n_jobs)
         shapes = _unpad(self.cluster_centers_)
         centers = Centers(shapes, templates, self._metric(), self._squared, n_jobs)
-        predictor, (X, _) = (
-            Predictor(centers, self.trailing_nan),
-            unwrap(X),
-        )
+        predictor, (X, _) = (Predictor(centers, self.trailing_nan), unwrap(X))
         if is_dask(X):
             check_like_fit(self, X, on_dask.count_channels(X))
             return on_dask.map_rows(method, predictor, X, shape, dtype)

@@ -113,12 +113,7 @@ def dtw_path(
 
 @public
 def pairwise_dtw(
-    X: Any,
-    Y: Any = None,
-    *,
-    p: float = 2,
-    window: float | None = None,
-    n_jobs: int | None = None,
+    X: Any, Y: Any = None, *, p: float = 2, window: float | None = None, n_jobs: int | None = None
 ) -> np.ndarray:
     """Return the DTW distance between every two series.
 

@@ -82,11 +82,7 @@ class DTWImputer(SeriesTransformer):
 
     def _settings(self) -> tuple[int, Metric, int | None]:
         n_neighbors = check.check_count("n_neighbors", self.n_neighbors)
-        return (
-            n_neighbors,
-            check.check_metric(2, self.window),
-            check.check_n_jobs(self.n_jobs),
-        )
+        return (n_neighbors, check.check_metric(2, self.window), check.check_n_jobs(self.n_jobs))
 
     def _read(self, X: Any) -> Input:
         check.check_choice("trailing_nan", self.trailing_nan, "auto", "padding", "missing")
@@ -96,10 +92,7 @@ class DTWImputer(SeriesTransformer):
         return data
 
     def _learn(self, data: Input) -> None:
-        limit, settings = (
-            check.check_count("max_donors", self.max_donors),
-            self._settings(),
-        )
+        limit, settings = (check.check_count("max_donors", self.max_donors), self._settings())
         donors = choose_donors(data.series, limit, check.check_rng(self.random_state))
         donors = complete_donors(donors, *settings).compact()
         self.donor_values_, self.donor_lengths_ = donors.values, donors.lengths

@@ -5,11 +5,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn import get_config
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-)
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -139,8 +135,7 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         sizes, columns, distances = map(np.concatenate, zip(*parts, strict=True))
         edges = distances if self.mode == "distance" else np.ones_like(distances)
         graph = sparse.csr_matrix(
-            (edges, columns, np.append(0, np.cumsum(sizes))),
-            shape=(len(data), len(references)),
+            (edges, columns, np.append(0, np.cumsum(sizes))), shape=(len(data), len(references))
         )
         wants_array = get_config().get("sparse_interface") == "sparray"
         return sparse.csr_array(graph) if wants_array else graph

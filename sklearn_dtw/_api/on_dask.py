@@ -77,12 +77,7 @@ class Blocks:
     def __iter__(self) -> Iterator[tuple[Any, Any, int]]:
         """Yield each chunk's delayed series, delayed weights and first row."""
         firsts = np.cumsum([0, *self.series.chunks[0][:-1]]).tolist()
-        return zip(
-            self.series.to_delayed().flat,
-            self.weights.to_delayed(),
-            firsts,
-            strict=True,
-        )
+        return zip(self.series.to_delayed().flat, self.weights.to_delayed(), firsts, strict=True)
 
 
 def _task(function: Callable[..., Any], *constants: Any) -> Any:
@@ -99,12 +94,7 @@ def _compute(tasks: list[Any]) -> list[Any]:
 
 
 def _summarize(
-    read: Reader,
-    recipe: Recipe | None,
-    job: Job | None,
-    block: Any,
-    weights: Any,
-    first: int,
+    read: Reader, recipe: Recipe | None, job: Job | None, block: Any, weights: Any, first: int
 ) -> Summary:
     series = read(block, first).series
     weights = read_weights(weights, len(series), first)
@@ -190,10 +180,7 @@ def map_rows(
 
     blocks = Blocks.of(X, None)
     predictor = replace(predictor, centers=replace(predictor.centers, n_jobs=1))
-    apply, shape = (
-        _task(_apply, method, predictor),
-        X.shape[1:] if shape is None else shape,
-    )
+    apply, shape = (_task(_apply, method, predictor), X.shape[1:] if shape is None else shape)
     parts = [
         dask.array.from_delayed(apply(block, first), (size, *shape), dtype)
         for (block, _, first), size in zip(blocks, blocks.series.chunks[0], strict=True)

@@ -22,12 +22,7 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(
-        cls,
-        labels: np.ndarray,
-        losses: np.ndarray,
-        weights: np.ndarray,
-        k: int,
-        first_row: int,
+        cls, labels: np.ndarray, losses: np.ndarray, weights: np.ndarray, k: int, first_row: int
     ) -> "Tally":
         eligible = np.where(weights > 0, losses, np.inf)
         least, rows = np.full(k, np.inf), np.full(k, len(labels))
@@ -42,10 +37,7 @@ class Tally(NamedTuple):
         labels, inertias, losses, rows = zip(*parts, strict=True)
         best = np.argmin(losses, axis=0), np.arange(len(losses[0]))
         return cls(
-            np.concatenate(labels),
-            sum(inertias),
-            np.array(losses)[best],
-            np.array(rows)[best],
+            np.concatenate(labels), sum(inertias), np.array(losses)[best], np.array(rows)[best]
         )
 
 
@@ -57,10 +49,7 @@ class Predictor:
     def read(self, block: Any, first_row: int = 0) -> Input:
         advice = TURN_IMPUTE_ON if self.centers.templates is None else None
         data = read_series(
-            block,
-            trailing_nan=self.trailing_nan,
-            gap_advice=advice,
-            first_row=first_row,
+            block, trailing_nan=self.trailing_nan, gap_advice=advice, first_row=first_row
         )
         shapes = self.centers.shapes
         check_channels("X", data.series.n_channels, "the training data", shapes.n_channels)

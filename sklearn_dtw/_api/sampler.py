@@ -10,14 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._algorithms.coreset import DEFAULT_EPSILON, auto_size
 from .._algorithms.job import Job
-from .._algorithms.summaries import (
-    Recipe,
-    Summary,
-    draw_coreset,
-    merge,
-    push,
-    summarize,
-)
+from .._algorithms.summaries import Recipe, Summary, draw_coreset, merge, push, summarize
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
 from .._boundary.features import check_like_fit, remember_input
@@ -188,10 +181,7 @@ class DTWCoresetSampler(SeriesTransformer):
                 read = type(self)(**self.get_params())._read
                 summary = on_dask.coreset(blocks.times(earlier), read, recipe, job)
                 self._start(
-                    X,
-                    on_dask.count_channels(X),
-                    seed,
-                    Form(False, X.ndim == 3, X.shape[1]),
+                    X, on_dask.count_channels(X), seed, Form(False, X.ndim == 3, X.shape[1])
                 )
                 result = WeightedSeries(X, on_dask.multipliers_of(summary, blocks))
             else:

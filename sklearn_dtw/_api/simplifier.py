@@ -80,12 +80,7 @@ class DTWSimplifier(SeriesTransformer):
     """
 
     def __init__(
-        self,
-        length: int = 16,
-        *,
-        p: float = 2,
-        n_jobs: int | None = None,
-        verbose: int = 0,
+        self, length: int = 16, *, p: float = 2, n_jobs: int | None = None, verbose: int = 0
     ) -> None:
         self.length = length
         self.p = p

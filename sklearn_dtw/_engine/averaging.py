@@ -88,10 +88,7 @@ def pull_centers(clusters: Sequence[Cluster], metric: Metric, n_jobs: int | None
 
 
 def descend(
-    clusters: Sequence[Cluster],
-    rates: Sequence[np.ndarray],
-    metric: Metric,
-    n_jobs: int | None,
+    clusters: Sequence[Cluster], rates: Sequence[np.ndarray], metric: Metric, n_jobs: int | None
 ) -> list[np.ndarray]:
     """Step each centre after every `BATCH` of its members, at that batch's rate."""
     cells = [cluster.cells(metric) for cluster in clusters]

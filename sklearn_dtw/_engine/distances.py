@@ -86,10 +86,7 @@ def nearest_centers(
 
 
 def paired_costs(
-    first: Collection,
-    second: Collection,
-    metric: Metric,
-    stiffness: np.ndarray | None = None,
+    first: Collection, second: Collection, metric: Metric, stiffness: np.ndarray | None = None
 ) -> np.ndarray:
     """Return the cost of each series against the one at its position in `second`.
 

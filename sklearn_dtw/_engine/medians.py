@@ -20,11 +20,7 @@ _CELLS_PER_POINT = 128
 
 
 def power_centers(
-    points: np.ndarray,
-    weights: np.ndarray,
-    sizes: np.ndarray,
-    p: float,
-    start: np.ndarray,
+    points: np.ndarray, weights: np.ndarray, sizes: np.ndarray, p: float, start: np.ndarray
 ) -> np.ndarray:
     """Minimise the weighted p-th powers of distances in each run of `sizes` points.
 

@@ -36,11 +36,7 @@ class _Search:
         return out
 
     def _measure(
-        self,
-        queries: Collection,
-        wanted: np.ndarray,
-        limits: np.ndarray,
-        out: np.ndarray,
+        self, queries: Collection, wanted: np.ndarray, limits: np.ndarray, out: np.ndarray
     ) -> None:
         form = self.metric.form(queries.n_channels)
         kernels.wanted_costs(queries.packed, self.references.packed, *form, wanted, limits, out)
@@ -104,8 +100,4 @@ def find_neighbors(
     found = run(search_part, chunks(cells, _QUERY_CELLS), n_jobs, cells.sum())
     rows, columns, distances = map(np.concatenate, zip(*found, strict=True))
     by_query = np.argsort(rows, stable=True)
-    return (
-        np.bincount(rows, minlength=len(queries)),
-        columns[by_query],
-        distances[by_query],
-    )
+    return (np.bincount(rows, minlength=len(queries)), columns[by_query], distances[by_query])

@@ -19,10 +19,7 @@ class Paths(NamedTuple):
 
 
 def find_paths(
-    centers: Collection,
-    series: Collection,
-    metric: Metric,
-    stiffness: np.ndarray | None = None,
+    centers: Collection, series: Collection, metric: Metric, stiffness: np.ndarray | None = None
 ) -> Paths:
     """Align each series to the centre at its position, in a single kernel call.
 

@@ -72,10 +72,7 @@ def _fit_precision(residual: np.ndarray, scratch: np.ndarray, model: np.ndarray)
             backward[step] = behind + reflection * ahead
         for lag in range(order // 2 + 1):
             low, high = taps[lag], taps[order - lag]
-            taps[lag], taps[order - lag] = (
-                low + reflection * high,
-                high + reflection * low,
-            )
+            taps[lag], taps[order - lag] = (low + reflection * high, high + reflection * low)
     for lag in range(_ORDER + 1):
         precision[lag] = 0.0
         for tap in range(_ORDER + 1 - lag):

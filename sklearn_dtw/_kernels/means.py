@@ -4,15 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .block import (
-    Packed,
-    Window,
-    longest,
-    new_block,
-    put_band,
-    put_columns,
-    put_shared_rows,
-)
+from .block import Packed, Window, longest, new_block, put_band, put_columns, put_shared_rows
 from .costs import take_results
 from .jit import kernel
 from .paths import align, new_trail
@@ -55,18 +47,7 @@ def pull_center(
         n_columns = put_columns(block, series, first, count)
         extent = put_band(block, n_rows, n_columns, center_length, lengths, first, window)
         moves = room_for_moves(moves, extent)
-        align(
-            block,
-            extent,
-            lengths,
-            first,
-            channels,
-            _SQUARED,
-            window,
-            stiffness,
-            moves,
-            trail,
-        )
+        align(block, extent, lengths, first, channels, _SQUARED, window, stiffness, moves, trail)
         take_results(block, lengths, first, costs)
         for index in range(first, min(first + LANES, len(lengths))):
             lane, start, weight, step = index - first, starts[index], weights[index], 0

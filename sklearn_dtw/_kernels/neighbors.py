@@ -37,13 +37,7 @@ from .vector import (
 
 @vector_code(VECTOR)
 def _add_excess(
-    total: Vector,
-    rows: Buffer,
-    row: Index,
-    envelope: Buffer,
-    step: Index,
-    channels: Any,
-    p: Any,
+    total: Vector, rows: Buffer, row: Index, envelope: Buffer, step: Index, channels: Any, p: Any
 ) -> Vector:
     """Add the cost from a row's point to the nearest point of the envelope's box."""
 
@@ -56,13 +50,7 @@ def _add_excess(
 
 @helper
 def _put_envelope(
-    block: Block,
-    n_columns: int,
-    count: int,
-    low: int,
-    high: int,
-    n: int,
-    envelope: np.ndarray,
+    block: Block, n_columns: int, count: int, low: int, high: int, n: int, envelope: np.ndarray
 ) -> None:
     """Write the least and greatest value that each of n rows can be matched to."""
     for step in range(n):
@@ -87,12 +75,7 @@ def _put_envelope(
 
 @kernel
 def lower_bounds(
-    queries: Packed,
-    references: Packed,
-    channels: Any,
-    p: Any,
-    window: Window,
-    out: np.ndarray,
+    queries: Packed, references: Packed, channels: Any, p: Any, window: Window, out: np.ndarray
 ) -> None:
     """Write Keogh's bound of each query against each reference; queries sort by length."""
     values, starts, lengths = queries

@@ -20,11 +20,7 @@ def new_trail(block: Block, n_channels: int) -> np.ndarray:
 
 @helper
 def _trace(
-    moves: np.ndarray,
-    extent: Extent,
-    lengths: np.ndarray,
-    first: int,
-    trail: np.ndarray,
+    moves: np.ndarray, extent: Extent, lengths: np.ndarray, first: int, trail: np.ndarray
 ) -> None:
     """Walk all paths backwards. Each ends at its first cell with column -1."""
     pitch, shift = move_layout(extent)
@@ -84,18 +80,7 @@ def paired_paths(
     for first in range(0, len(costs), LANES):
         extent = put_pairs(block, rows, columns, first, count, window)
         moves = room_for_moves(moves, extent)
-        align(
-            block,
-            extent,
-            columns[2],
-            first,
-            channels,
-            p,
-            window,
-            stiffness,
-            moves,
-            trail,
-        )
+        align(block, extent, columns[2], first, channels, p, window, stiffness, moves, trail)
         take_results(block, columns[2], first, costs)
         for pair in range(first, min(first + LANES, len(costs))):
             lane, n_filler, step = pair - first, extent.n_rows - rows[2][pair], 0

@@ -55,11 +55,7 @@ def _median_costs(
 
 @helper
 def _vertex_costs(
-    table: np.ndarray,
-    start: int,
-    costs: np.ndarray,
-    picks: np.ndarray,
-    sums: np.ndarray,
+    table: np.ndarray, start: int, costs: np.ndarray, picks: np.ndarray, sums: np.ndarray
 ) -> None:
     for end in range(start, len(table)):
         row, own = table[end], 0.0

@@ -132,9 +132,7 @@ class Vector:
     def apply(self, name: str) -> Vector:
         """Call one of LLVM's element-wise functions, such as ``sqrt``."""
         function = cgutils.get_or_insert_function(
-            self.builder.module,
-            ir.FunctionType(DOUBLES, [DOUBLES]),
-            f"llvm.{name}.v{LANES}f64",
+            self.builder.module, ir.FunctionType(DOUBLES, [DOUBLES]), f"llvm.{name}.v{LANES}f64"
         )
         return self.like(self.builder.call(function, [self.value]))
 
