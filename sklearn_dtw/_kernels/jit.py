@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,27 @@ def _fingerprint() -> str:
 _FINGERPRINT = _fingerprint()
 
 
+def _guard_cache(dispatcher: Any) -> Any:
+    """Store each signature with its machine code, and refuse code that bears another.
+
+    Numba numbers its files without a lock, so processes that compile at the same time
+    can leave one signature pointing at another's code, which it would then run.
+    """
+    files = dispatcher._cache._cache_file
+    load, save = files.load, files.save
+
+    def load_own(key: Any) -> Any:
+        saved_key, code = load(key) or (None, None)
+        return code if saved_key == key else None
+
+    def save_with_key(key: Any, code: Any) -> None:
+        with suppress(OSError):  # a full disk costs a compilation, and no more
+            save(key, (key, code))
+
+    files.load, files.save = load_own, save_with_key
+    return dispatcher
+
+
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile an entry point on first use; it is cached and releases the GIL.
 
@@ -29,8 +51,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     function.__qualname__ += f"_{_FINGERPRINT}"
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
     try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # no folder can be written to
+        return _guard_cache(numba.njit(cache=True, **options)(function))
+    except (RuntimeError, AttributeError):  # no folder is writable, or the cache is unguarded
         return numba.njit(**options)(function)
 
 
