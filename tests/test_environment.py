@@ -67,6 +67,33 @@ def test_it_runs_where_no_cache_can_be_written(tmp_path):
     assert not list(tmp_path.rglob("*.nb[ic]"))
 
 
+def test_a_cache_with_crossed_files_gives_right_results(tmp_path):
+    script = """
+        import sklearn_dtw as sd
+        print(*(sd.dtw([0, 0, 3], [0, 3, 3], window=window) for window in (None, 0)))
+    """
+    assert run(script, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["0.0", "3.0"]
+    # Two processes that compile at the same time can leave the files like this.
+    first, second = tmp_path.rglob("*pair_cost*.nbc")
+    codes = first.read_bytes(), second.read_bytes()
+    first.write_bytes(codes[1]), second.write_bytes(codes[0])
+    assert run(script, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["0.0", "3.0"]
+    mended = first.stat().st_mtime_ns
+    assert run(script, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["0.0", "3.0"]
+    assert first.stat().st_mtime_ns == mended  # the cache is in use again
+
+
+@posix_only
+def test_it_runs_when_the_cache_has_no_room(tmp_path):
+    script = """
+        import resource
+        import sklearn_dtw as sd
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+        print(sd.dtw([0, 0, 3], [0, 1]))
+    """
+    assert float(run(script, tmp_path, NUMBA_CACHE_DIR=str(tmp_path))) == 2
+
+
 def test_fits_in_several_threads_match_those_in_one():
     def fit(name):
         return outcome(name, data_for(name), **({} if name == "scaler" else {"n_jobs": 2}))
@@ -147,6 +174,17 @@ LONG_WORK = {
     "exact solver": (lambda X: sd.DTWKLMedian(20, solver="exact").fit(X), (300, 30)),
     "simplifier": (lambda X: sd.DTWSimplifier().fit_transform(X), (1000, 3000)),
     "paths": (lambda X: [sd.dtw_path(x, y) for x in X for y in X], (100, 5000)),
+    # In these, even the smallest kernel call is that long.
+    "one distance": (lambda X: sd.dtw(*X), (2, 500_000)),
+    "one path": (lambda X: sd.dtw_path(*X), (2, 60_000, 16)),
+    "one matrix": (lambda X: sd.pairwise_dtw(X, n_jobs=2), (24, 500_000)),
+    "one mean": (lambda X: sd.dtw_mean(X, init=X[0], method="mm"), (8, 25_000, 16)),
+    "one mean in threads": (
+        lambda X: sd.dtw_mean(X, init=X[0], method="mm", n_jobs=2),
+        (16, 25_000, 16),
+    ),
+    "one simplification": (lambda X: sd.simplify(X, 3000, p=3), (6000, 2)),
+    "closure": (sd.metric_closure, (5000, 5000)),
 }
 
 
@@ -173,7 +211,7 @@ def interrupt(name):
         ours.recv()
         time.sleep(1.5 if name == "exact solver" else 0.3)  # until the search has begun
         os.kill(child.pid, signal.SIGINT)
-        return ours.recv() if ours.poll(5) else "still running"
+        return ours.recv() if ours.poll(3) else "still running"
     finally:
         child.kill()
         child.join()
@@ -187,6 +225,8 @@ def endings(tmp_path_factory):
 
         X = data_for("pairwise")  # the children inherit the compiled kernels
         sd.DTWKMeans(2).fit(X), sd.DTWKLMedian(2).fit(X), sd.dtw_path(X[0], X[1])
+        wide = X[:, :, None].repeat(16, axis=2)
+        sd.dtw(X[0], X[1]), sd.dtw_path(*wide[:2]), sd.dtw_mean(wide), sd.simplify(wide[0], 2, p=3)
         for name in LONG_WORK:
             print(interrupt(name), flush=True)
     """

@@ -8,7 +8,15 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from samples import length_lists, lengths, radii_or_fractions, seeds, walks, windows
 
-from sklearn_dtw import DTWKNeighborsTransformer, dtw, dtw_mean, dtw_path, pairwise_dtw, simplify
+from sklearn_dtw import (
+    DTWKNeighborsTransformer,
+    dtw,
+    dtw_mean,
+    dtw_path,
+    metric_closure,
+    pairwise_dtw,
+    simplify,
+)
 from sklearn_dtw._boundary.parameters import check_metric
 from sklearn_dtw._engine.averaging import Cluster, descend
 from sklearn_dtw._engine.collection import Collection
@@ -211,3 +219,10 @@ def test_bridges(seed, sizes):
     for x, guide, result in zip(X, guides, filled, strict=True):
         expected = [naive.bridge(x[:, channel], guide[:, channel]) for channel in range(2)]
         assert_allclose(result.T, expected, atol=1e-8)
+
+
+@given(seeds, lengths)
+def test_the_closure_of_any_table(seed, n):
+    distances = np.random.default_rng(seed).choice([0, 1, 3, 8, 20, np.inf, np.inf], (n, n))
+    np.fill_diagonal(distances, 0)
+    assert_array_equal(metric_closure(distances), naive.closure(distances))

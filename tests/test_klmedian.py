@@ -18,11 +18,11 @@ from sklearn_dtw import (
     simplify,
 )
 from sklearn_dtw._algorithms.bicriteria import k_median, k_routine
-from sklearn_dtw._algorithms.closure import closure_to_nearest
 from sklearn_dtw._algorithms.job import Job
 from sklearn_dtw._algorithms.medians import Median
 from sklearn_dtw._algorithms.solvers import exact_search, local_search
 from sklearn_dtw._algorithms.weighted import Weighted
+from sklearn_dtw._engine.closure import closure_to_nearest
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.metric import Metric
 
@@ -42,6 +42,15 @@ def test_solvers_against_enumeration(seed, n, k, scale):
     assert cost <= 5 * naive.best_k_median_cost(metric, weights, k)
     swaps = [[*np.delete(chosen, out), new] for out in range(k) for new in range(n)]
     assert min(naive.k_median_cost(metric, weights, swap) for swap in swaps) >= 0.999 * cost
+
+
+def test_among_many_candidates_no_single_swap_is_left(rng):
+    distances, weights, k = pairwise_dtw(rng.random((650, 3))), rng.random(650), 12
+    chosen = local_search(distances, weights, k, rng)
+    cost = weights @ distances[:, chosen].min(axis=1)
+    for leaving in range(k):
+        rest = distances[:, np.delete(chosen, leaving)].min(axis=1, keepdims=True)
+        assert (weights @ np.minimum(rest, distances)).min() >= (1 - 1e-3 / k) * cost
 
 
 def test_distance_to_the_nearest_source_under_the_closure(rng):

@@ -1,6 +1,9 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from samples import walks, warped_classes, with_stretches_hidden
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import silhouette_score
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -30,6 +33,22 @@ def test_a_sample_is_repeatable_and_near_the_full_score(rng):
     assert first == second == pytest.approx(dtw_silhouette_score(X, y), abs=0.03)
     with pytest.raises(ValueError, match="2 to 299 distinct labels"):
         dtw_silhouette_score(X, np.zeros(300))
+
+
+def test_a_sample_does_not_depend_on_the_order_of_the_rows(rng):
+    (X, y), order = warped_classes(rng, 2100, length=8), rng.permutation(2100)
+    score = partial(dtw_silhouette_score, sample_size=50, random_state=0)
+    assert score(X[order], y[order]) == score(X, y)
+    model = DTWKMeans(3, random_state=0).fit(X)
+    assert dtw_silhouette_scorer(model, X[order]) == dtw_silhouette_scorer(model, X)
+
+
+def test_the_scorer_looks_inside_a_frozen_pipeline_and_a_search(rng):
+    X = warped_classes(rng)[0] * rng.uniform(1, 9, (90, 1))
+    search = GridSearchCV(make_pipeline(SeriesScaler(), DTWKMeans(3)), {}, cv=2).fit(X)
+    expected = dtw_silhouette_scorer(search.best_estimator_, X)
+    assert dtw_silhouette_scorer(search, X) == expected
+    assert dtw_silhouette_scorer(FrozenEstimator(search.best_estimator_), X) == expected
 
 
 @pytest.mark.parametrize("kind", [DTWKMeans, DTWKLMedian])

@@ -3,20 +3,21 @@
 import numpy as np
 
 from .._engine.averaging import Cluster, pull_centers
-from .job import Job
+from .job import Effort, Job
 from .lloyd import CenterRule, Clustering, best_of, has_settled, label, lloyd
-from .means import FullEpochs
-from .medians import Median
+from .means import FullEpochs, MajorizeMinimize, Subgradient
+from .medians import FullLengthMedian, Median
 from .seeding import random_centers
 from .weighted import Weighted
 
 _START_ROWS = 256
-_START_ROUNDS, _SETTLING_ROUNDS = 4, 50
-LARGE = 8000
+_START_EFFORT = Effort(n_init=1, max_iter=4, tol=0)
+_SETTLING_ROUNDS = 50
+_LARGE = 8000
 
 
-def best_start(
-    data: Weighted, kind: type[CenterRule], length: int, n_init: int, tol: float, job: Job
+def _best_start(
+    data: Weighted, kind: type[CenterRule], length: int, effort: Effort, job: Job
 ) -> np.ndarray:
     """Improve `n_init` random series briefly on one sample, and return the best.
 
@@ -27,21 +28,27 @@ def best_start(
     def try_start(own: Job) -> Clustering:
         rule = kind(length, own)
         state = label(sample, random_centers(sample, 1, rule), rule)
-        return lloyd(sample, state, rule, _START_ROUNDS, 0) if n_init > 1 else state
+        return lloyd(sample, state, rule, _START_EFFORT) if effort.n_init > 1 else state
 
     cells = job.metric.cells(sample.series.lengths, length).sum()
-    starts = job.try_starts(try_start, n_init, 16 * cells)
-    centers = best_of(starts).centers
-    if len(data) > LARGE:
-        rule, sample = kind(length, job), data.sample(LARGE // 4, job.rng)
-        centers = lloyd(sample, label(sample, centers, rule), rule, _SETTLING_ROUNDS, tol).centers
-    return centers[0]
+    (start,) = best_of(job.try_starts(try_start, effort.n_init, 16 * cells)).centers
+    if len(data) <= _LARGE:
+        return start
+    sample = data.sample(_LARGE // 4, job.rng)
+    return _improve(sample, start, kind(length, job), effort._replace(max_iter=_SETTLING_ROUNDS))
 
 
-def mm_mean(data: Weighted, mean: np.ndarray, max_iter: int, tol: float, job: Job) -> np.ndarray:
+def _improve(data: Weighted, center: np.ndarray, rule: CenterRule, effort: Effort) -> np.ndarray:
+    return lloyd(data, label(data, [center], rule), rule, effort).centers[0]
+
+
+def mm_mean(
+    data: Weighted, start: np.ndarray | None, length: int, effort: Effort, job: Job
+) -> np.ndarray:
+    mean = _best_start(data, MajorizeMinimize, length, effort, job) if start is None else start
     # With one centre there is nothing to assign, and each alignment gives the cost.
     costs: list[float] = []
-    while len(costs) < max_iter and not has_settled(costs, tol):
+    while len(costs) < effort.max_iter and not has_settled(costs, effort.tol):
         cluster = Cluster(mean, data.series, data.weights)
         (pull,) = pull_centers([cluster], job.metric, job.n_jobs)
         mean = pull.mean(mean)
@@ -49,13 +56,22 @@ def mm_mean(data: Weighted, mean: np.ndarray, max_iter: int, tol: float, job: Jo
     return mean
 
 
-def ssg_mean(data: Weighted, mean: np.ndarray, max_iter: int, tol: float, job: Job) -> np.ndarray:
+def ssg_mean(
+    data: Weighted, start: np.ndarray | None, length: int, effort: Effort, job: Job
+) -> np.ndarray:
     """Keep the best mean seen after any epoch, and finish it with one MM step."""
-    rule = FullEpochs(len(mean), job)
-    (mean,) = lloyd(data, label(data, [mean], rule), rule, max_iter, tol).centers
-    return mm_mean(data, mean, 1, tol, job)
+    if start is None:
+        start = _best_start(data, Subgradient, length, effort, job)
+        # Whole epochs cannot share threads, and the steps on a sample have done their part.
+        if len(data) > _LARGE:
+            return mm_mean(data, start, length, effort, job)
+    mean = _improve(data, start, FullEpochs(length, job), effort)
+    return mm_mean(data, mean, length, effort._replace(max_iter=1), job)
 
 
-def median(data: Weighted, start: np.ndarray, max_iter: int, tol: float, job: Job) -> np.ndarray:
-    rule = Median(len(start), job)
-    return lloyd(data, label(data, [start], rule), rule, max_iter, tol).centers[0]
+def median(
+    data: Weighted, start: np.ndarray | None, length: int, effort: Effort, job: Job
+) -> np.ndarray:
+    if start is None:
+        start = _best_start(data, FullLengthMedian, length, effort, job)
+    return _improve(data, start, Median(length, job), effort)

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from .._engine.closure import closure, closure_to_nearest
 from .._engine.collection import Collection
 from .._engine.distances import nearest_centers
 from .._engine.pairwise import pairwise_distances
-from .closure import closure, closure_to_nearest
 from .job import Job
 from .medians import Median
 from .solvers import local_search

@@ -1,22 +1,21 @@
 """Filling gaps from similar series.
 
 For each gappy series, the nearest donors are warped onto it. A ridge regression on the
-observed values near the gap combines them into one guide, and the gap is bridged along
-that guide. The guides from a loose and a stiff alignment are averaged.
+observed values combines them into one guide, and the gap is bridged along that guide.
+The guides from a loose and a stiff alignment are averaged.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import distance_transform_cdt
 
 from .._engine.collection import Collection
 from .._engine.distances import paired_costs
+from .._engine.limits import check_fillable
 from .._engine.mending import bridged, interpolated, stretched, warped
 from .._engine.metric import Metric
 from .._engine.parallel import chunks, run
 from .._engine.scaling import variances
-from .gaps import check_fillable
 from .weighted import canonical
 
 # Prices of a step off the diagonal, as shares of the series' variance.
@@ -30,8 +29,6 @@ _RIDGE = 0.05
 _DONOR_PASSES = 3
 # Gaps shorter than this lean more on a straight line than on the donors.
 _HALF_TRUST = 0.1
-# An observed step's say falls by a factor e at this share of the length from a gap.
-_REACH = 0.3
 
 
 def _sketches(series: Collection) -> np.ndarray:
@@ -40,18 +37,15 @@ def _sketches(series: Collection) -> np.ndarray:
 
 def _combine(x: np.ndarray, guides: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """Merge guides (series, donor, step, channel) to suit series (series, step, channel)."""
-    n, m, length, _ = guides.shape
+    n, m = costs.shape
     least = costs.min(axis=1, keepdims=True)
     weights = np.divide(least, costs, out=np.ones_like(costs), where=costs > 0) ** _FALL_OFF
     weights /= weights.sum(axis=1, keepdims=True)
-    guides, seen = guides.reshape(n, m, -1), ~np.isnan(x)
+    guides, x = guides.reshape(n, m, -1), x.reshape(n, -1)
     # Taken relative to one donor, so that identical donors have no spread at all.
     mean = guides[:, 0] + np.einsum("nm,nml->nl", weights, guides - guides[:, :1])
     spread = (guides - mean[:, None]) * np.sqrt(weights)[:, :, None]
-    along_time = np.array([[0, 0, 0], [1, 1, 1], [0, 0, 0]])
-    to_gap = distance_transform_cdt(seen.all(axis=2), along_time)
-    say = (seen * np.exp(-to_gap / (_REACH * length))[:, :, None]).reshape(n, -1)
-    design, residual = (spread * say[:, None], np.nan_to_num(x.reshape(n, -1) - mean) * say)
+    design, residual = spread * ~np.isnan(x)[:, None], np.nan_to_num(x - mean)
     gram = design @ design.transpose(0, 2, 1)
     # The residual's own size keeps near-identical donors from being extrapolated.
     ridge = _RIDGE * (np.trace(gram, axis1=1, axis2=2) + (residual**2).sum(axis=1) / m)
@@ -112,7 +106,7 @@ class Imputer:
         """Fill gappy rows in a copy of their buffer. A donor is not filled from itself."""
         if len(gappy) == 0:
             return
-        check_fillable(series.take(gappy), self.metric)
+        check_fillable(series.lengths[gappy], self.metric)
         sketches = _sketches(self.donors)
 
         def fill(rows: np.ndarray) -> None:
@@ -122,12 +116,12 @@ class Imputer:
             out[series.take(rows).steps()] = filled.values
 
         parts, lengths = [], series.lengths[gappy]
+        cells = (self.metric.cells(lengths, lengths) + 64 * lengths) * series.n_channels
+        cells = cells * _SHORTLIST * self.n_neighbors
         for length in np.unique(lengths):
-            rows = gappy[lengths == length]
-            cells = (self.metric.cells(length, length) + 64 * length) * series.n_channels
-            work = np.full(len(rows), cells * _SHORTLIST * self.n_neighbors)
-            parts += [rows[part] for part in chunks(work, multiple=1)]
-        run(fill, parts, self.n_jobs)
+            alike = np.flatnonzero(lengths == length)
+            parts += [gappy[alike[part]] for part in chunks(cells[alike], multiple=1)]
+        run(fill, parts, self.n_jobs, len(_STIFFNESSES) * cells.sum())
 
 
 def choose_donors(series: Collection, limit: int, rng: np.random.Generator) -> Collection:

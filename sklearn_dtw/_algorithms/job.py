@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,17 @@ _LARGE_START_CELLS = 64 * CHUNK_CELLS
 
 def stay_silent(cost: float) -> None:
     pass
+
+
+class Effort(NamedTuple):
+    """How many starts to compare, and when to stop improving one."""
+
+    n_init: int
+    max_iter: int
+    tol: float
+
+    def rough(self) -> "Effort":
+        return self._replace(n_init=1, max_iter=min(self.max_iter, 2))
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .._engine.closure import closure
 from .._engine.distances import center_costs
 from .._engine.pairwise import pairwise_distances
 from .bicriteria import MAX_CLOSURE
-from .closure import closure
 from .coreset import median_coreset
-from .job import Job
+from .job import Effort, Job
 from .lloyd import Clustering, assign, best_of, label, lloyd
 from .medians import Median
 from .solvers import check_exact_size, exact_search, local_search
@@ -29,9 +29,7 @@ class KLMedianSettings:
     coreset_size: int
     solver: str
     refine: bool
-    n_init: int
-    max_iter: int
-    tol: float
+    effort: Effort
 
 
 def coreset_solver(
@@ -62,7 +60,7 @@ def _refine(
     rule = Median(settings.length, job)
     if not settings.refine:
         return replace(label(data, centers, rule), n_iter=1)
-    return lloyd(data, assign(data, centers, rule), rule, settings.max_iter, settings.tol)
+    return lloyd(data, assign(data, centers, rule), rule, settings.effort)
 
 
 def fit_klmedian(data: Weighted, settings: KLMedianSettings, job: Job) -> Clustering:
@@ -77,6 +75,6 @@ def fit_klmedian(data: Weighted, settings: KLMedianSettings, job: Job) -> Cluste
         return _refine(coreset, solve(own), settings, own)
 
     cells = _CELLS_PER_STEP * coreset.series.lengths.sum()
-    starts = job.try_starts(try_start, 1 if exact else settings.n_init, cells)
+    starts = job.try_starts(try_start, 1 if exact else settings.effort.n_init, cells)
     best = best_of(starts)
     return best if coreset is data else _refine(data, best.centers, settings, job)

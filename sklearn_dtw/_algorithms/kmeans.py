@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .job import Job
+from .job import Effort, Job
 from .lloyd import Clustering, assign, best_of, lloyd, step
 from .means import MajorizeMinimize, Scouting, Subgradient
 from .sampling import sample_stratified, sensitivities
@@ -26,9 +26,7 @@ class KMeansSettings:
     length: int
     mean: str
     init: str | list[np.ndarray]
-    n_init: int
-    max_iter: int
-    tol: float
+    effort: Effort
 
 
 def _sample(data: Weighted, cells: Clustering, size: int, job: Job) -> Weighted:
@@ -48,7 +46,7 @@ def _best_start(sample: Weighted, settings: KMeansSettings, job: Job) -> list[np
         return step(sample, plus_plus(sample, k, rule, greedy=True), rule)
 
     cells = job.metric.cells(sample.series.lengths, settings.length).sum()
-    starts = job.try_starts(try_start, settings.n_init, 8 * cells * k)
+    starts = job.try_starts(try_start, settings.effort.n_init, 8 * cells * k)
     return best_of(starts).centers
 
 
@@ -58,7 +56,7 @@ def _converge(
     """Run rounds from the given centres. The labels that come back are exact."""
     exact = MajorizeMinimize(settings.length, job)
     rule = Subgradient(settings.length, job) if settings.mean == "ssg" else exact
-    state = lloyd(data, assign(data, centers, rule), rule, settings.max_iter, settings.tol)
+    state = lloyd(data, assign(data, centers, rule), rule, settings.effort)
     if rule is exact:
         return state
     # One MM step takes out the noise of the last subgradient steps.
@@ -79,7 +77,7 @@ def fit_kmeans(data: Weighted, settings: KMeansSettings, job: Job) -> Clustering
     centers = _best_start(_sample(data, cells, n_rows, job), settings, job)
     if len(data) > 2 * WORKING_ROWS * k:
         sample = _sample(data, cells, WORKING_ROWS * k, job)
-        working = replace(settings, max_iter=_WORKING_ROUNDS, tol=settings.tol / 4)
-        centers = _converge(sample, centers, working, job).centers
+        effort = Effort(1, _WORKING_ROUNDS, settings.effort.tol / 4)
+        centers = _converge(sample, centers, replace(settings, effort=effort), job).centers
         settings = replace(settings, mean="mm")
     return _converge(data, centers, settings, job)

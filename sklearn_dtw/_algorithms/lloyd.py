@@ -11,7 +11,7 @@ from .._engine.averaging import Cluster
 from .._engine.collection import Collection
 from .._engine.distances import center_costs, nearest_centers, tile_costs
 from .._engine.parallel import run
-from .job import Job
+from .job import Effort, Job
 from .weighted import Weighted
 
 # Past this many entries, a table of costs takes more memory than it saves time.
@@ -154,15 +154,13 @@ def has_settled(costs: list[float], tol: float, patience: int = 1) -> bool:
     return gain < tol * patience * costs[-1] or (gain <= 0 and patience == 1)
 
 
-def lloyd(
-    data: Weighted, state: Clustering, rule: CenterRule, max_iter: int, tol: float
-) -> Clustering:
+def lloyd(data: Weighted, state: Clustering, rule: CenterRule, effort: Effort) -> Clustering:
     """Run rounds until the inertia settles, and return the best state seen."""
     best, history = state, [state.inertia]
-    for _ in range(max_iter):
+    for _ in range(effort.max_iter):
         state = step(data, state, rule)
         best = best_of([best, state])
         history.append(best.inertia)
-        if best.inertia == 0 or has_settled(history, tol, rule.patience):
+        if best.inertia == 0 or has_settled(history, effort.tol, rule.patience):
             break
     return replace(best, n_iter=state.n_iter)

@@ -4,7 +4,18 @@ import numpy as np
 
 from .._engine.collection import Collection
 from .._engine.metric import Metric
+from .._engine.ordering import distinct_series
 from .._engine.pairwise import distance_tiles
+
+
+def sample_rows(
+    series: Collection, labels: np.ndarray, size: int | None, rng: np.random.Generator
+) -> np.ndarray:
+    """Draw up to `size` rows, whose series do not depend on the order of the rows."""
+    if size is None or size >= len(series):
+        return np.arange(len(series))
+    by_value = np.lexsort((np.unique(labels, return_inverse=True)[1], distinct_series(series)[1]))
+    return by_value[rng.permutation(len(series))[:size]]
 
 
 def silhouette(series: Collection, labels: np.ndarray, metric: Metric, n_jobs: int | None) -> float:

@@ -1,6 +1,7 @@
 """Weighted k-median over a table of distances (points, candidates)."""
 
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +13,8 @@ MAX_EXACT_SERIES = 300
 _EXACT_SECONDS = 600
 # A swap must gain this share of the cost over k, which bounds their number.
 _MIN_GAIN = 1e-3
+# Candidates weighed for one swap. Many centres need many swaps, so each must be cheap.
+_SWAP_CANDIDATES = 300
 
 
 def _random_start(
@@ -19,38 +22,55 @@ def _random_start(
 ) -> list[int]:
     """Serve points drawn in proportion to their cost, each with its best candidate."""
     chosen: list[int] = []
-    scores = weights
+    scores, nearest = weights, np.full(len(weights), np.inf)
     for _ in range(k):
         offers = distances[rng.choice(len(scores), p=scores / scores.sum())].copy()
         offers[chosen] = np.inf
         chosen.append(int(offers.argmin()))
-        costs = weights * distances[:, chosen].min(axis=1)
-        scores = costs if costs.any() else weights
+        nearest = np.minimum(nearest, distances[:, chosen[-1]])
+        scores = weights * nearest if nearest.any() else weights
     return chosen
+
+
+def _two_nearest(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's least column, and its two least costs."""
+    return costs.argmin(axis=1), np.partition(costs, 1, axis=1)[:, :2]
+
+
+def _costs_after_swaps(
+    costs: np.ndarray, cells: np.ndarray, least: np.ndarray, k: int
+) -> np.ndarray:
+    """Return the total cost for each centre that leaves and each column that joins."""
+    n_points = len(costs)
+    if_added = np.minimum(costs, least[:, :1])
+    if_own_goes = np.minimum(costs, least[:, 1:]) - if_added
+    members = sparse.csc_array((np.ones(n_points), cells, np.arange(n_points + 1)), (k, n_points))
+    return if_added.sum(axis=0) + members @ if_own_goes
 
 
 def local_search(
     distances: np.ndarray, weights: np.ndarray, k: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Make the best single swap while one helps: a 5-approximation (Theorem 39)."""
-    n_points, n_candidates = distances.shape
+    """Make single swaps while one helps: a 5-approximation (Theorem 39)."""
+    n_candidates = distances.shape[1]
     if k >= n_candidates:
         return np.arange(n_candidates)
     costs = weights[:, None] * distances
     if k == 1:
         return costs.sum(axis=0).argmin(keepdims=True)
-    chosen, points = (np.array(_random_start(distances, weights, k, rng)), np.arange(n_points))
-    while True:
-        ranking = np.argsort(costs[:, chosen], axis=1, stable=True)
-        first, second = (costs[points, chosen[ranking[:, rank]]] for rank in (0, 1))
-        if_added = np.minimum(costs, first[:, None])
-        if_own_goes = np.minimum(costs, second[:, None]) - if_added
-        cells = sparse.csr_array((np.ones(n_points), (ranking[:, 0], points)), (k, n_points))
-        after_swap = if_added.sum(axis=0) + cells @ if_own_goes
-        leaving, joining = divmod(int(after_swap.argmin()), n_candidates)
-        if not after_swap[leaving, joining] < (1 - _MIN_GAIN / k) * first.sum():
-            return chosen
-        chosen[leaving] = joining
+    chosen = np.array(_random_start(distances, weights, k, rng))
+    cells, least = _two_nearest(costs[:, chosen])
+    firsts, n_in_vain = range(0, n_candidates, _SWAP_CANDIDATES), 0
+    turns = cycle(firsts)
+    while n_in_vain < len(firsts):
+        first, n_in_vain = next(turns), n_in_vain + 1
+        totals = _costs_after_swaps(costs[:, first : first + _SWAP_CANDIDATES], cells, least, k)
+        leaving, column = divmod(int(totals.argmin()), totals.shape[1])
+        if totals[leaving, column] < (1 - _MIN_GAIN / k) * least[:, 0].sum():
+            touched = costs[:, [chosen[leaving], first + column]].min(axis=1) <= least[:, 1]
+            chosen[leaving], n_in_vain = first + column, 0
+            cells[touched], least[touched] = _two_nearest(costs[touched][:, chosen])
+    return chosen
 
 
 def check_exact_size(n_series: int) -> None:
@@ -75,23 +95,20 @@ def exact_search(
     # The solver's tolerances are absolute, so costs are scaled to about 1 a point.
     prices = np.minimum(costs / good_cost, 2).ravel() * n_points
     is_open = np.arange(n_candidates + prices.size) < n_candidates
-    each_point, each_candidate = (sparse.eye_array(n_points), sparse.eye_array(n_candidates))
+    each_point, each_candidate = sparse.eye_array(n_points), sparse.eye_array(n_candidates)
     served = sparse.kron(each_point, np.ones((1, n_candidates)))
     opened = sparse.kron(np.ones((n_points, 1)), each_candidate)
     no_candidates = sparse.csr_array((n_points, n_candidates))
-    program = partial(
-        milp,
-        np.concatenate([np.zeros(n_candidates), prices]),
-        integrality=is_open,
-        bounds=Bounds(0, 1),
-        constraints=[
-            LinearConstraint(is_open[None].astype(float), k, k),
-            LinearConstraint(sparse.hstack([no_candidates, served]), 1, 1),
-            LinearConstraint(sparse.hstack([-opened, sparse.eye_array(prices.size)]), ub=0),
-        ],
-        options={"mip_rel_gap": 0, "presolve": False, "time_limit": _EXACT_SECONDS},
+    constraints = [
+        LinearConstraint(is_open[None].astype(float), k, k),
+        LinearConstraint(sparse.hstack([no_candidates, served]), 1, 1),
+        LinearConstraint(sparse.hstack([-opened, sparse.eye_array(prices.size)]), ub=0),
+    ]
+    options = {"mip_rel_gap": 0, "presolve": False, "time_limit": _EXACT_SECONDS}
+    solve = partial(
+        milp, integrality=is_open, bounds=Bounds(0, 1), constraints=constraints, options=options
     )
-    solution = interruptibly(program)
+    (solution,) = interruptibly(solve, [np.concatenate([np.zeros(n_candidates), prices])])
     if not solution.success:
         raise ValueError(
             f"solver='exact' did not finish: {solution.message} Set a smaller "

@@ -6,8 +6,7 @@ import numpy as np
 
 from .._algorithms import average
 from .._algorithms.job import Job
-from .._algorithms.means import MajorizeMinimize, Subgradient, default_mean_length, resize
-from .._algorithms.medians import FullLengthMedian
+from .._algorithms.means import default_mean_length, resize
 from .._algorithms.weighted import Weighted, canonical
 from .._boundary import parameters as check
 from .._boundary.public import public
@@ -90,19 +89,10 @@ def dtw_mean(
     array([0., 5., 0.])
     """
     is_ssg = check.check_choice("method", method, "ssg", "mm") == "ssg"
-    n_init, max_iter = (
-        check.check_count("n_init", n_init),
-        check.check_count("max_iter", max_iter),
-    )
-    tol, metric = check.check_number("tol", tol), check.check_metric(2, window)
-    job = Job(metric, check.check_rng(random_state), check.check_n_jobs(n_jobs))
-    data, start, length = _prepare(X, sample_weight, init, length, job)
-    if start is None:
-        rule = Subgradient if is_ssg else MajorizeMinimize
-        # Whole epochs cannot share threads, and by now the steps on a sample have done their part.
-        is_ssg = is_ssg and len(data) <= average.LARGE
-        start = average.best_start(data, rule, length, n_init, tol, job)
-    return (average.ssg_mean if is_ssg else average.mm_mean)(data, start, max_iter, tol, job)
+    effort = check.check_effort(n_init, max_iter, tol)
+    job = check.check_job(check.check_metric(2, window), random_state, n_jobs)
+    mean = average.ssg_mean if is_ssg else average.mm_mean
+    return mean(*_prepare(X, sample_weight, init, length, job), effort, job)
 
 
 @public
@@ -161,13 +151,6 @@ def dtw_median(
     >>> dtw_median([[0, 3], [1, 4], [2, 900]], init=[0, 3]).ravel()
     array([1., 4.])
     """
-    n_init, max_iter = (
-        check.check_count("n_init", n_init),
-        check.check_count("max_iter", max_iter),
-    )
-    tol, metric = check.check_number("tol", tol), check.check_metric(p, window)
-    job = Job(metric, check.check_rng(random_state), check.check_n_jobs(n_jobs))
-    data, start, length = _prepare(X, sample_weight, init, length, job)
-    if start is None:
-        start = average.best_start(data, FullLengthMedian, length, n_init, tol, job)
-    return average.median(data, start, max_iter, tol, job)
+    effort = check.check_effort(n_init, max_iter, tol)
+    job = check.check_job(check.check_metric(p, window), random_state, n_jobs)
+    return average.median(*_prepare(X, sample_weight, init, length, job), effort, job)

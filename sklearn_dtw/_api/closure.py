@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .._algorithms.closure import closure
 from .._boundary.arrays import as_floats
 from .._boundary.public import public
+from .._engine.closure import closure
 from .._engine.limits import MAX_CLOSURE_POINTS
 
 

@@ -19,26 +19,29 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._algorithms.gaps import Centers, fit_with_gaps
+from .._algorithms.centers import Centers
+from .._algorithms.gaps import fit_with_gaps
 from .._algorithms.job import Job
 from .._algorithms.lloyd import Clustering
 from .._algorithms.weighted import Weighted, canonical
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
 from .._boundary.blocks import row_blocks
+from .._boundary.dask_arrays import Blocks, count_channels
 from .._boundary.features import check_like_fit, remember_input
-from .._boundary.series import Input, check_range, read_series
+from .._boundary.series import Input, Reader
 from .._boundary.weighted_series import unwrap
 from .._engine.collection import Collection
 from .._engine.metric import Metric
 from .._engine.threads import team
 from . import on_dask
 from .plan import Plan
-from .predictor import TURN_IMPUTE_ON, Predictor, Tally
+from .predictor import Predictor, Tally
 from .progress import round_progress
 
 # A coreset with fewer distinct series than this for each cluster gets a warning.
 _FEWEST_CORESET_ROWS = 5
+_TURN_IMPUTE_ON = "Set impute=True, or fill gaps first with DTWImputer."
 
 
 def _unpad(array: np.ndarray) -> Collection:
@@ -68,28 +71,31 @@ class BaseClusterer(
     def _n_features_out(self) -> int:
         return len(self.cluster_centers_)
 
-    def _read(self, block: Any, first_row: int = 0) -> Input:
-        advice = None if self.impute else TURN_IMPUTE_ON
-        data = read_series(
-            block, trailing_nan=self.trailing_nan, gap_advice=advice, first_row=first_row
-        )
-        check_range(self._metric().p, data.low, data.high)
-        return data
+    def _reader(self, takes_gaps: bool) -> Reader:
+        trailing_nan = check.check_choice("trailing_nan", self.trailing_nan, "padding", "missing")
+        return Reader(self._metric().p, trailing_nan, None if takes_gaps else _TURN_IMPUTE_ON)
+
+    def _predictor(self) -> Predictor:
+        check_is_fitted(self)
+        templates = None if self.templates_ is None else _unpad(self.templates_)
+        shapes, n_jobs = _unpad(self.cluster_centers_), check.check_n_jobs(self.n_jobs)
+        centers = Centers(shapes, templates, self._metric(), self._squared, n_jobs)
+        return Predictor(centers, self._reader(templates is not None))
 
     def _find_centers(self, data: Weighted, plan: Plan, job: Job) -> tuple[Predictor, Clustering]:
         centers, state = fit_with_gaps(
             data, plan.fitter(data, job), self.impute, self._squared, job
         )
-        return Predictor(centers, self.trailing_nan), state
+        return Predictor(centers, self._reader(self.impute)), state
 
     def _fit_in_memory(
         self, X: Any, sample_weight: Any, plan: Plan, job: Job
     ) -> tuple[Predictor, Tally, int]:
         X, multipliers = unwrap(X)
-        rows = self._read(X)
+        rows = self._reader(self.impute)(X)
         check.check_enough_rows(len(rows), plan.n_clusters)
         weights = check.check_weights(sample_weight, len(rows))
-        fit_weights = weights * check.read_weights(multipliers, len(rows))
+        fit_weights = check.combined_weights(weights, multipliers, len(rows))
         data, places = canonical(rows.series, check.check_some_weight(fit_weights))
         if multipliers is not None:
             _check_coreset(len(data), not np.all(multipliers), plan.n_clusters)
@@ -107,9 +113,9 @@ class BaseClusterer(
         self, X: Any, sample_weight: Any, plan: Plan, job: Job
     ) -> tuple[Predictor, Tally, int]:
         X, multipliers = unwrap(X)
-        blocks = on_dask.Blocks.of(X, sample_weight)
+        blocks = Blocks.of(X, sample_weight)
         check.check_enough_rows(len(X), plan.n_clusters)
-        read = type(self)(**self.get_params())._read  # without any earlier fit's rows
+        read = self._reader(self.impute)
         if multipliers is None:
             summary = on_dask.coreset(blocks, read, plan.recipe, job)
         else:
@@ -140,8 +146,7 @@ class BaseClusterer(
         """
         plan, metric = self._plan(unwrap(X)[1] is not None), self._metric()
         check.check_flag("impute", self.impute)
-        check.check_choice("trailing_nan", self.trailing_nan, "padding", "missing")
-        job = Job(metric, check.check_rng(self.random_state), check.check_n_jobs(self.n_jobs))
+        job = check.check_job(metric, self.random_state, self.n_jobs)
         fit = self._fit_on_dask if is_dask(unwrap(X)[0]) else self._fit_in_memory
         with round_progress(self) as report, team():
             predictor, tally, n_iter = fit(X, sample_weight, plan, replace(job, report=report))
@@ -158,18 +163,18 @@ class BaseClusterer(
         """Fit, with the arguments of :meth:`fit`, and return `labels_`."""
         return self.fit(X, sample_weight=sample_weight).labels_
 
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> np.ndarray:
+        """Fit, with the arguments of :meth:`fit`, and return the distances to the centres."""
+        # Unwrapped, a DataFrame passes its index on to the result.
+        return self.fit(X, sample_weight=sample_weight).transform(unwrap(X)[0])
+
     def _for_all_rows(
         self, method: Callable[[Predictor, Input], Any], X: Any, shape: Any, dtype: Any = float
     ) -> Any:
         """Apply a method of `Predictor` whose result has `shape` for each row."""
-        check_is_fitted(self)
-        templates = None if self.templates_ is None else _unpad(self.templates_)
-        n_jobs = check.check_n_jobs(self.n_jobs)
-        shapes = _unpad(self.cluster_centers_)
-        centers = Centers(shapes, templates, self._metric(), self._squared, n_jobs)
-        predictor, (X, _) = (Predictor(centers, self.trailing_nan), unwrap(X))
+        predictor, (X, _) = self._predictor(), unwrap(X)
         if is_dask(X):
-            check_like_fit(self, X, on_dask.count_channels(X))
+            check_like_fit(self, X, count_channels(X))
             return on_dask.map_rows(method, predictor, X, shape, dtype)
         blocks = list(row_blocks(X))
         for block in blocks:  # a bad row is reported before any long work

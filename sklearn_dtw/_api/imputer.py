@@ -7,7 +7,7 @@ import numpy as np
 from .._algorithms.imputation import Imputer, choose_donors, complete_donors
 from .._boundary import parameters as check
 from .._boundary.public import public
-from .._boundary.series import Input, check_range, read_series
+from .._boundary.series import Input, read_series
 from .._engine.collection import Collection
 from .._engine.metric import Metric
 from .progress import check_verbose, row_progress
@@ -87,12 +87,10 @@ class DTWImputer(SeriesTransformer):
     def _read(self, X: Any) -> Input:
         check.check_choice("trailing_nan", self.trailing_nan, "auto", "padding", "missing")
         check_verbose(self)
-        data = read_series(X, trailing_nan=self.trailing_nan, gap_advice=None)
-        check_range(2, data.low, data.high)
-        return data
+        return read_series(X, p=2, trailing_nan=self.trailing_nan, gap_advice=None)
 
     def _learn(self, data: Input) -> None:
-        limit, settings = (check.check_count("max_donors", self.max_donors), self._settings())
+        limit, settings = check.check_count("max_donors", self.max_donors), self._settings()
         donors = choose_donors(data.series, limit, check.check_rng(self.random_state))
         donors = complete_donors(donors, *settings).compact()
         self.donor_values_, self.donor_lengths_ = donors.values, donors.lengths

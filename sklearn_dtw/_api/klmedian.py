@@ -141,9 +141,7 @@ class DTWKLMedian(BaseClusterer):
             coreset_size=size or auto_size(k, DEFAULT_EPSILON),
             solver=check.check_choice("solver", self.solver, "local_search", "exact"),
             refine=check.check_flag("refine", self.refine),
-            n_init=check.check_count("n_init", self.n_init),
-            max_iter=check.check_count("max_iter", self.max_iter),
-            tol=check.check_number("tol", self.tol),
+            effort=check.check_effort(self.n_init, self.max_iter, self.tol),
         )
 
         def fitter(data: Weighted, job: Job) -> Fit:
@@ -158,4 +156,4 @@ class DTWKLMedian(BaseClusterer):
 
         # The chunks' coreset stands in for all rows in the last refinement.
         recipe = Recipe(k, length, 4 * base.coreset_size, "median", "stratified")
-        return Plan(k, fitter, recipe, 0, base.tol)
+        return Plan(k, fitter, recipe, 0, base.effort.tol)

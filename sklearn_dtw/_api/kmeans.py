@@ -12,7 +12,8 @@ from .._algorithms.summaries import Recipe
 from .._algorithms.weighted import Weighted
 from .._boundary import parameters as check
 from .._boundary.public import public
-from .._boundary.series import Input, check_channels, check_range, read_series
+from .._boundary.series import check_channels, read_series
+from .._engine.collection import Collection
 from .._engine.limits import check_alignments
 from .._engine.metric import Metric
 from .clusterer import BaseClusterer
@@ -126,7 +127,7 @@ class DTWKMeans(BaseClusterer):
     def _metric(self) -> Metric:
         return check.check_metric(2, self.window)
 
-    def _given_centers(self, k: int) -> Input | None:
+    def _given_centers(self, k: int) -> Collection | None:
         if isinstance(self.init, str) or self.init is None:
             if self.init not in ("k-means++", "random"):
                 raise ValueError(
@@ -134,8 +135,7 @@ class DTWKMeans(BaseClusterer):
                     f"got {self.init!r}."
                 )
             return None
-        given = read_series(self.init, "init")
-        check_range(2, given.low, given.high)
+        given = read_series(self.init, "init", p=2).series
         if len(given) != k:
             raise ValueError(f"init has {len(given)} series, but n_clusters is {k}.")
         return given
@@ -149,33 +149,27 @@ class DTWKMeans(BaseClusterer):
             length=0,
             mean=check.check_choice("mean", self.mean, "ssg", "mm"),
             init=self.init,
-            n_init=check.check_count("n_init", self.n_init),
-            max_iter=check.check_count("max_iter", self.max_iter),
-            tol=check.check_number("tol", self.tol),
+            effort=check.check_effort(self.n_init, self.max_iter, self.tol),
         )
 
         def fitter(data: Weighted, job: Job) -> Fit:
-            settings = replace(base, length=length or default_mean_length(data, job.metric))
-            if given is not None:
-                settings = replace(settings, length=length or int(given.series.lengths.max()))
+            usual = default_mean_length(data, job.metric) if given is None else given.lengths.max()
+            settings = replace(base, length=length or int(usual))
             check_alignments(data.series.lengths, settings.length, job.metric)
             if given is not None:
-                check_channels("init", given.series.n_channels, "X", data.series.n_channels)
-                centers = [resize(one, length or len(one)) for one in given.series]
-                settings = replace(settings, init=centers)
+                check_channels("init", given.n_channels, "X", data.series.n_channels)
+                settings = replace(settings, init=[resize(x, length or len(x)) for x in given])
             if length:
                 _warn_if_window_is_void(length, data.median_length(), job.metric)
             return as_fit(fit_kmeans, settings, job)
 
         recipe = Recipe(k, None, WORKING_ROWS * k, "means", "stratified")
-        return Plan(k, fitter, recipe, base.max_iter, base.tol)
+        return Plan(k, fitter, recipe, base.effort.max_iter, base.effort.tol)
 
 
 def _warn_if_window_is_void(length: int, series_length: int, metric: Metric) -> None:
-    radius, difference = (
-        metric.radius_for(max(length, series_length)),
-        abs(length - series_length),
-    )
+    radius = metric.radius_for(max(length, series_length))
+    difference = abs(length - series_length)
     if radius is not None and difference > max(2 * radius, series_length / 4):
         warnings.warn(
             f"center_length={length} voids the window: for series of {series_length} steps, "

@@ -107,8 +107,8 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Keep a copy of the training series."""
-        metric, data = self._settings()[2], read_series(X)
-        check_range(metric.p, data.low, data.high)
+        _, _, metric, _ = self._settings()
+        data = read_series(X, p=metric.p)
         series = data.series.compact()
         remember_input(self, X, series.n_channels)
         self._values, self._lengths = series.values, series.lengths

@@ -6,9 +6,8 @@ stream of its own, so a task that is run again after a failure gives the same re
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
@@ -18,66 +17,14 @@ from .._algorithms.job import Job
 from .._algorithms.lloyd import Clustering, has_settled
 from .._algorithms.summaries import Recipe, Summary, join, merge, summarize
 from .._algorithms.weighted import Weighted
-from .._boundary.arrays import is_dask
+from .._boundary.dask_arrays import Blocks, like_rows
 from .._boundary.parameters import check_some_weight, read_weights
-from .._boundary.series import Input
+from .._boundary.series import Reader
 from .._engine.averaging import Pull, pull_centers
 from .._engine.collection import Collection
 from .predictor import Predictor, Tally
 
-Reader = Callable[[Any, int], Input]
 _FAN_IN = 8
-
-
-def count_channels(X: Any) -> int:
-    """Check what can be checked of a Dask array without computing it."""
-    if not hasattr(X, "rechunk") or X.ndim not in (2, 3) or X.size == 0:
-        raise ValueError(
-            "Dask input must be a non-empty array (n_series, length) or (n_series, length, "
-            "n_channels). Convert a Dask DataFrame with .to_dask_array(lengths=True)."
-        )
-    if math.isnan(X.size):
-        raise ValueError("X has chunks of unknown size: call X.compute_chunk_sizes() first.")
-    return X.shape[2] if X.ndim == 3 else 1
-
-
-def whole_rows(X: Any) -> Any:
-    """Return the array in chunks that hold whole series, and at least one each."""
-    count_channels(X)
-    if max(X.numblocks[1:]) > 1:
-        return X.rechunk(("auto", *X.shape[1:]))
-    return X.rechunk((tuple(size for size in X.chunks[0] if size), *X.shape[1:]))
-
-
-def _like_rows(weights: Any, X: Any) -> Any:
-    import dask.array
-
-    if weights is None:
-        return dask.array.ones(len(X), chunks=X.chunks[:1])
-    if not is_dask(weights):
-        return dask.array.from_array(read_weights(weights, len(X)), chunks=X.chunks[:1])
-    if weights.shape != (len(X),):
-        raise ValueError(f"sample_weight must have shape ({len(X)},); got {weights.shape}.")
-    return weights.rechunk(X.chunks[:1])
-
-
-@dataclass(frozen=True)
-class Blocks:
-    series: Any
-    weights: Any
-
-    @classmethod
-    def of(cls, X: Any, sample_weight: Any) -> Blocks:
-        X = whole_rows(X)
-        return cls(X, _like_rows(sample_weight, X))
-
-    def times(self, multipliers: Any) -> Blocks:
-        return Blocks(self.series, self.weights * _like_rows(multipliers, self.series))
-
-    def __iter__(self) -> Iterator[tuple[Any, Any, int]]:
-        """Yield each chunk's delayed series, delayed weights and first row."""
-        firsts = np.cumsum([0, *self.series.chunks[0][:-1]]).tolist()
-        return zip(self.series.to_delayed().flat, self.weights.to_delayed(), firsts, strict=True)
 
 
 def _task(function: Callable[..., Any], *constants: Any) -> Any:
@@ -93,14 +40,16 @@ def _compute(tasks: list[Any]) -> list[Any]:
     return list(dask.compute(*tasks))
 
 
+def _weighted_rows(read: Reader, block: Any, weights: Any, first: int) -> Summary:
+    series = read(block, first).series
+    return Summary.of(series, read_weights(weights, len(series), first), first)
+
+
 def _summarize(
-    read: Reader, recipe: Recipe | None, job: Job | None, block: Any, weights: Any, first: int
+    read: Reader, recipe: Recipe, job: Job, block: Any, weights: Any, first: int
 ) -> Summary:
     series = read(block, first).series
-    weights = read_weights(weights, len(series), first)
-    if recipe is None or job is None:
-        return Summary.of(series, weights, first)
-    return summarize(series, weights, recipe, job.fresh(), first)
+    return summarize(series, read_weights(weights, len(series), first), recipe, job.fresh(), first)
 
 
 def _merge(recipe: Recipe, job: Job, summaries: list[Summary]) -> Summary:
@@ -109,7 +58,7 @@ def _merge(recipe: Recipe, job: Job, summaries: list[Summary]) -> Summary:
 
 def gather(blocks: Blocks, read: Reader) -> Summary:
     """Fetch the rows of positive weight."""
-    summary = join(_compute([_task(_summarize, read, None, None)(*part) for part in blocks]))
+    summary = join(_compute([_task(_weighted_rows, read)(*part) for part in blocks]))
     check_some_weight(summary.weights)
     return summary
 
@@ -180,7 +129,8 @@ def map_rows(
 
     blocks = Blocks.of(X, None)
     predictor = replace(predictor, centers=replace(predictor.centers, n_jobs=1))
-    apply, shape = (_task(_apply, method, predictor), X.shape[1:] if shape is None else shape)
+    apply = _task(_apply, method, predictor)
+    shape = X.shape[1:] if shape is None else shape
     parts = [
         dask.array.from_delayed(apply(block, first), (size, *shape), dtype)
         for (block, _, first), size in zip(blocks, blocks.series.chunks[0], strict=True)
@@ -189,7 +139,7 @@ def map_rows(
 
 
 def weighted_sum(values: Any, sample_weight: Any) -> float:
-    weights = _like_rows(sample_weight, values)
+    weights = like_rows(sample_weight, values)
     checked = weights.map_blocks(lambda part: read_weights(part, len(part)), dtype=float)
     return float((values * checked).sum().compute())
 

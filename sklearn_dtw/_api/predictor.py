@@ -5,10 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._algorithms.gaps import Centers
-from .._boundary.series import Input, check_channels, check_range, read_series
-
-TURN_IMPUTE_ON = "Set impute=True, or fill gaps first with DTWImputer."
+from .._algorithms.centers import Centers
+from .._boundary.series import Input, Reader, check_channels, check_range
 
 
 class Tally(NamedTuple):
@@ -44,13 +42,10 @@ class Tally(NamedTuple):
 @dataclass(frozen=True)
 class Predictor:
     centers: Centers
-    trailing_nan: str
+    reader: Reader
 
     def read(self, block: Any, first_row: int = 0) -> Input:
-        advice = TURN_IMPUTE_ON if self.centers.templates is None else None
-        data = read_series(
-            block, trailing_nan=self.trailing_nan, gap_advice=advice, first_row=first_row
-        )
+        data = self.reader(block, first_row)
         shapes = self.centers.shapes
         check_channels("X", data.series.n_channels, "the training data", shapes.n_channels)
         bounds = shapes.values.min(), shapes.values.max(), data.low, data.high

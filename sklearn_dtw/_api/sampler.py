@@ -13,14 +13,15 @@ from .._algorithms.job import Job
 from .._algorithms.summaries import Recipe, Summary, draw_coreset, merge, push, summarize
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
+from .._boundary.dask_arrays import Blocks, count_channels
 from .._boundary.features import check_like_fit, remember_input
 from .._boundary.forms import Form
 from .._boundary.public import public
-from .._boundary.series import Input, check_range, read_series
+from .._boundary.series import Input, Reader
 from .._boundary.weighted_series import WeightedSeries, unwrap
 from .._engine.threads import team
 from . import on_dask
-from .progress import round_progress
+from .progress import check_verbose, round_progress
 from .transformer import SeriesTransformer
 
 
@@ -130,25 +131,46 @@ class DTWCoresetSampler(SeriesTransformer):
     def _new_seed(self) -> int:
         return int(check.check_rng(self.random_state).integers(2**63))
 
-    def _read(self, X: Any, first_row: int = 0) -> Input:
-        check.check_choice("trailing_nan", self.trailing_nan, "padding", "missing")
-        data = read_series(X, trailing_nan=self.trailing_nan, gap_advice=None, first_row=first_row)
-        check_range(check.check_metric(self.p).p, data.low, data.high)
-        return data
+    def _reader(self) -> Reader:
+        trailing_nan = check.check_choice("trailing_nan", self.trailing_nan, "padding", "missing")
+        return Reader(check.check_metric(self.p).p, trailing_nan)
+
+    def _read(self, X: Any) -> Input:
+        return self._reader()(X)
 
     def _apply(self, data: Input) -> Any:
         return data.layout.restore(data.series.values)
 
-    def _start(self, X: Any, n_channels: int, seed: int, form: Form) -> None:
-        remember_input(self, X, n_channels)
-        self.__dict__.pop("sensitivities_", None)
-        self._seed, self._form, self.n_samples_seen_ = seed, tuple(form), 0
-
-    def _keep(self, levels: dict[int, Summary], n_rows: int, is_final: bool) -> None:
+    def _keep(self, levels: dict[int, Summary], n_rows: int, seed: int, form: Form) -> None:
         # Plain tuples, so that a pickle names no private class.
         self._levels = {level: tuple(summary) for level, summary in levels.items()}
-        self._final = self._levels[0] if is_final else None
-        self.n_samples_seen_ += n_rows
+        self._seed, self._form, self.n_samples_seen_ = seed, tuple(form), n_rows
+        self._final: tuple[np.ndarray, ...] | None = None
+        self.__dict__.pop("sensitivities_", None)
+
+    def _fit_in_memory(self, X: Any, sample_weight: Any, recipe: Recipe, seed: int) -> Any:
+        X, earlier = unwrap(X)
+        data = self._read(X)
+        check.check_enough_rows(len(data), recipe.n_clusters)
+        weights = check.check_some_weight(check.combined_weights(sample_weight, earlier, len(data)))
+        with round_progress(self) as report, team():
+            job = replace(self._job(seed), report=report)
+            draw = draw_coreset(data.series, weights, recipe, job)
+        remember_input(self, X, data.series.n_channels)
+        self._keep({0: draw.summary}, len(data), seed, data.layout.form)
+        self.sensitivities_ = draw.sensitivities
+        multipliers = draw.multipliers * check.read_weights(earlier, len(data))
+        return WeightedSeries(self._contained(self._apply(data), X), multipliers)
+
+    def _fit_on_dask(self, X: Any, sample_weight: Any, recipe: Recipe, seed: int) -> Any:
+        X, earlier = unwrap(X)
+        blocks = Blocks.of(X, sample_weight)
+        check.check_enough_rows(len(X), recipe.n_clusters)
+        check_verbose(self)
+        summary = on_dask.coreset(blocks.times(earlier), self._reader(), recipe, self._job(seed))
+        remember_input(self, X, count_channels(X))
+        self._keep({0: summary}, len(X), seed, Form(False, X.ndim == 3, X.shape[1]))
+        return WeightedSeries(X, on_dask.multipliers_of(summary, blocks))
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Pick the coreset.
@@ -172,30 +194,10 @@ class DTWCoresetSampler(SeriesTransformer):
 
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> WeightedSeries:
         """Fit, and return every row with its multiplier, which is zero off the coreset."""
-        recipe, seed, (X, earlier) = self._recipe(), self._new_seed(), unwrap(X)
-        job = self._job(seed)
-        with round_progress(self) as report, team():
-            if is_dask(X):
-                blocks = on_dask.Blocks.of(X, sample_weight)
-                check.check_enough_rows(len(X), recipe.n_clusters)
-                read = type(self)(**self.get_params())._read
-                summary = on_dask.coreset(blocks.times(earlier), read, recipe, job)
-                self._start(
-                    X, on_dask.count_channels(X), seed, Form(False, X.ndim == 3, X.shape[1])
-                )
-                result = WeightedSeries(X, on_dask.multipliers_of(summary, blocks))
-            else:
-                data = self._read(X)
-                check.check_enough_rows(len(data), recipe.n_clusters)
-                earlier = check.read_weights(earlier, len(data))
-                weights = check.read_weights(sample_weight, len(data)) * earlier
-                check.check_some_weight(weights)
-                draw = draw_coreset(data.series, weights, recipe, replace(job, report=report))
-                self._start(X, data.series.n_channels, seed, data.layout.form)
-                summary, self.sensitivities_ = draw.summary, draw.sensitivities
-                result = WeightedSeries(self._apply(data), draw.multipliers * earlier)
-        self._keep({0: summary}, len(result), is_final=True)
-        return result
+        fit = self._fit_on_dask if is_dask(unwrap(X)[0]) else self._fit_in_memory
+        weighted = fit(X, sample_weight, self._recipe(), self._new_seed())
+        self._final = self._levels[0]  # it has the final size already
+        return weighted
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Add a batch of any size to the coreset, with the arguments of :meth:`fit`.
@@ -216,17 +218,15 @@ class DTWCoresetSampler(SeriesTransformer):
             job = replace(self._job(seed, seen, 1), report=report)
             levels = push(levels, summarize(data.series, weights, recipe, job, seen), recipe, job)
         if not seen:
-            self._start(X, data.series.n_channels, seed, form)
-        self.__dict__.pop("sensitivities_", None)
-        self._form = tuple(form)
-        self._keep(levels, len(data), is_final=False)
+            remember_input(self, X, data.series.n_channels)
+        self._keep(levels, seen + len(data), seed, form)
         return self
 
     def transform(self, X: Any) -> Any:
         """Return every row, without weights, so that later steps predict for all."""
         X, _ = unwrap(X)
         if is_dask(X):
-            check_like_fit(self, X, on_dask.count_channels(X))
+            check_like_fit(self, X, count_channels(X))
             return X
         return super().transform(X)
 
@@ -237,7 +237,7 @@ class DTWCoresetSampler(SeriesTransformer):
         """Return the coreset. After batches, it is merged when it is first asked for."""
         check_is_fitted(self)
         if self._final is None:
-            oldest_first = [summary for _, summary in sorted(self._summaries().items())][::-1]
+            oldest_first = [one for _, one in sorted(self._summaries().items(), reverse=True)]
             job = self._job(self._seed, self.n_samples_seen_, 2)
             self._final = tuple(merge(oldest_first, self._recipe(), job))
         summary = Summary(*self._final)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc, rel_entr
 
-from .._algorithms.silhouette import silhouette
+from .._algorithms.silhouette import sample_rows, silhouette
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
 from .._boundary.pipelines import last_step
 from .._boundary.public import public
-from .._boundary.series import check_range, read_series
+from .._boundary.series import read_series
 from .._engine.collection import Collection
 from .._engine.mending import interpolated
 from .._engine.metric import Metric
@@ -78,13 +78,12 @@ def dtw_silhouette_score(
     """
     metric, n_jobs = check.check_metric(p, window), check.check_n_jobs(n_jobs)
     size = check.check_count_or(None, "sample_size", sample_size)
-    data, labels = read_series(X), np.asarray(labels)
-    check_range(metric.p, data.low, data.high)
+    data, labels = read_series(X, p=metric.p), np.asarray(labels)
     if labels.shape != (len(data),):
         raise ValueError(f"labels must have shape ({len(data)},); got {labels.shape}.")
     if (labels != labels).any():
         raise ValueError(f"labels is NaN in row {np.argmax(labels != labels)}.")
-    rows = np.sort(check.check_rng(random_state).permutation(len(data))[:size])
+    rows = sample_rows(data.series, labels, size, check.check_rng(random_state))
     return _score(data.series.take(rows), labels[rows], metric, n_jobs)
 
 
@@ -151,11 +150,10 @@ def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None) -> float:
         raise TypeError("The scorer does not take a Dask array: compute a sample of its rows.")
     estimator, X = last_step(estimator, X)
     trailing_nan = getattr(estimator, "trailing_nan", "padding")
-    data = read_series(X, trailing_nan=trailing_nan, gap_advice=None)
-    check_range(2, data.low, data.high)
+    data = read_series(X, p=2, trailing_nan=trailing_nan, gap_advice=None)
     labels = np.asarray(estimator.predict(X))
     _check_spread(labels, estimator)
-    rows = np.random.default_rng(0).permutation(len(data))[:_SCORER_SAMPLE_SIZE]
+    rows = sample_rows(data.series, labels, _SCORER_SAMPLE_SIZE, np.random.default_rng(0))
     series = data.series.take(rows).compact()
     if len(data.gappy):
         series = interpolated(series)

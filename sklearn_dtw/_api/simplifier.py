@@ -7,7 +7,7 @@ from sklearn.utils import Tags
 
 from .._boundary.parameters import check_count, check_metric, check_n_jobs
 from .._boundary.public import public
-from .._boundary.series import Input, check_range, read_one, read_series
+from .._boundary.series import Input, read_one, read_series
 from .._engine.collection import Collection
 from .._engine.simplification import check_simplifiable, simplify_all
 from .progress import check_verbose, row_progress
@@ -42,9 +42,7 @@ def simplify(x: Any, length: int, *, p: float = 2) -> np.ndarray:
     array([1., 9., 4.])
     """
     length, p = check_count("length", length), check_metric(p).p
-    data = read_one(x, "x")
-    check_range(p, data.low, data.high)
-    return simplify_all(data.series, length, p, None)[0]
+    return simplify_all(read_one(x, "x", p).series, length, p, None)[0]
 
 
 @public
@@ -96,8 +94,7 @@ class DTWSimplifier(SeriesTransformer):
         length, p = check_count("length", self.length), check_metric(self.p).p
         check_n_jobs(self.n_jobs)
         check_verbose(self)
-        data = read_series(X)
-        check_range(p, data.low, data.high)
+        data = read_series(X, p=p)
         check_simplifiable(data.series, length, p)
         return data
 

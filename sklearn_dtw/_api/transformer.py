@@ -4,11 +4,15 @@ from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._boundary.features import check_like_fit, remember_input
+from .._boundary.features import check_like_fit, is_table, remember_input
+from .._boundary.forms import is_sequence
+from .._boundary.parameters import check_choice
 from .._boundary.series import Input
 from .._boundary.weighted_series import WeightedSeries, unwrap
 
@@ -20,9 +24,11 @@ class SeriesTransformer(
     ABC,
     auto_wrap_output_keys=None,  # type: ignore[call-arg]
 ):
-    def __init_subclass__(cls) -> None:
-        # Series are not always a table, so no output may be wrapped in a DataFrame.
-        super().__init_subclass__(auto_wrap_output_keys=None)
+    _output: str | None = None  # as given to `set_output`
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        # scikit-learn would try to make a DataFrame of 3-D and ragged results too.
+        super().__init_subclass__(**options | {"auto_wrap_output_keys": None})
 
     @abstractmethod
     def _read(self, X: Any) -> Input:
@@ -40,6 +46,9 @@ class SeriesTransformer(
         tags.input_tags.three_d_array = True
         return tags
 
+    def __sklearn_clone__(self) -> Self:
+        return super().__sklearn_clone__().set_output(transform=self._output)
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the series, and learn what `transform` needs."""
         data = self._read(X)
@@ -55,11 +64,29 @@ class SeriesTransformer(
         check_is_fitted(self)
         data = self._read(X)
         check_like_fit(self, X, data.series.n_channels)
-        result, (_, multipliers) = self._apply(data), unwrap(X)
+        rows, multipliers = unwrap(X)
+        result = self._contained(self._apply(data), rows)
         return result if multipliers is None else WeightedSeries(result, multipliers)
 
+    def _contained(self, result: Any, X: Any) -> Any:
+        """Put a result in the container of `set_output`, with the index of `X`."""
+        output = self._output or get_config()["transform_output"]
+        if output == "pandas" and is_sequence(X) and hasattr(X, "iloc"):
+            return type(X)(list(result), index=X.index, name=X.name, dtype=object)
+        if output == "default" or not (is_table(X) and hasattr(self, "n_features_in_")):
+            return result
+        names = self.get_feature_names_out()
+        relay = FunctionTransformer(lambda _: result, feature_names_out=lambda *_: names)
+        return relay.set_output(transform=output).fit_transform(X)
+
     def set_output(self, *, transform: str | None = None) -> Self:
-        """Do nothing, so that a Pipeline's `set_output` reaches its last step."""
+        """Choose "pandas", "polars" or "default" for the result of a 2-D table.
+
+        With "pandas", a pandas Series of series comes back as one. Both keep their index.
+        Series in any other form are not a table, and are left as they are.
+        """
+        if transform is not None:
+            self._output = check_choice("transform", transform, "default", "pandas", "polars")
         return self
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

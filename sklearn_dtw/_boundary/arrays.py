@@ -1,6 +1,7 @@
 """Turning whatever holds numbers into a float64 array, with NaN for missing ones."""
 
 import datetime
+import sys
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ _NOT_NUMBERS = (str, bytes, datetime.date, np.datetime64, np.timedelta64, comple
 
 
 def is_dask(data: Any) -> bool:
-    return hasattr(data, "__dask_graph__")
+    # xarray has this method in memory too. Without Dask, nothing can be lazy.
+    dask = sys.modules.get("dask") if hasattr(data, "__dask_graph__") else None
+    return dask is not None and dask.is_dask_collection(data)
 
 
 def _not_numeric(name: str, found: Any) -> ValueError:

@@ -9,14 +9,14 @@ from .series import check_channels
 from .weighted_series import unwrap
 
 
-def _is_table(data: Any) -> bool:
+def is_table(data: Any) -> bool:
     return not is_sequence(data) and getattr(data, "ndim", 2) == 2
 
 
 def remember_input(estimator: Any, data: Any, n_channels: int) -> None:
     """Set `n_channels_` and, for a table, scikit-learn's feature attributes."""
     data, _ = unwrap(data)
-    if _is_table(data):
+    if is_table(data):
         validate_data(estimator, data, skip_check_array=True)
     else:
         for name in "n_features_in_", "feature_names_in_":
@@ -29,7 +29,7 @@ def check_like_fit(estimator: Any, data: Any, n_channels: int) -> None:
     check_is_fitted(estimator)
     check_channels("X", n_channels, "the training data", estimator.n_channels_)
     data, _ = unwrap(data)
-    if _is_table(data) and hasattr(estimator, "n_features_in_"):
+    if is_table(data) and hasattr(estimator, "n_features_in_"):
         try:
             validate_data(estimator, data, reset=False, skip_check_array=True)
         except ValueError as error:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
+from .._algorithms.job import Effort, Job
 from .._engine.metric import Metric
 from .arrays import as_floats
 
@@ -78,6 +79,15 @@ def check_rng(random_state: Any) -> np.random.Generator:
     elif not (_is_a(Integral, random_state) and random_state >= 0):
         random_state = check_random_state(random_state).randint(2**31)
     return np.random.default_rng(random_state)
+
+
+def check_job(metric: Metric, random_state: Any, n_jobs: Any) -> Job:
+    return Job(metric, check_rng(random_state), check_n_jobs(n_jobs))
+
+
+def check_effort(n_init: Any, max_iter: Any, tol: Any) -> Effort:
+    n_init, max_iter = check_count("n_init", n_init), check_count("max_iter", max_iter)
+    return Effort(n_init, max_iter, check_number("tol", tol))
 
 
 def _metric(p: Any, window: Any) -> Metric:

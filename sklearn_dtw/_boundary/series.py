@@ -3,7 +3,7 @@
 import math
 import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -65,11 +65,15 @@ def read_series(
     data: Any,
     name: str = "X",
     *,
+    p: float | None = None,
     trailing_nan: str = "padding",
     gap_advice: str | None = FILL_FIRST,
     first_row: int = 0,
 ) -> Input:
-    """Check and pack series. A gap is an error with `gap_advice`, unless that is None."""
+    """Check and pack series, whose costs must fit float64 if `p` is given.
+
+    A gap is an error with `gap_advice`, unless that is None.
+    """
     layout = pack(unwrap(data)[0], name, first_row)
     series = rows = layout.rows
     low, high = rows.values.min(), rows.values.max()
@@ -97,18 +101,31 @@ def read_series(
     if len(gappy) and gap_advice:
         row = first_row + gappy[0]
         raise ValueError(f"Row {row} of {name} has a gap (NaN inside the series). {gap_advice}")
+    if p is not None:
+        check_range(p, float(low), float(high))
     _warn_if_transposed(series, name)
     return Input(layout, series, gappy, float(low), float(high))
 
 
-def read_one(series: Any, name: str) -> Input:
+class Reader(NamedTuple):
+    """An estimator's way to read blocks of rows, which can travel to other processes."""
+
+    p: float
+    trailing_nan: str
+    gap_advice: str | None = None
+
+    def __call__(self, block: Any, first_row: int = 0) -> Input:
+        return read_series(block, first_row=first_row, **self._asdict())
+
+
+def read_one(series: Any, name: str, p: float | None = None) -> Input:
     array = as_floats(series, name)
     if array.ndim not in (1, 2):
         raise ValueError(
             f"{name} must be one series, of shape (length,) or (length, n_channels); "
             f"got shape {array.shape}."
         )
-    return read_series([array], name)
+    return read_series([array], name, p=p)
 
 
 def check_channels(name: str, count: int, other: str, expected: int) -> None:

@@ -64,6 +64,11 @@ class WeightedSeries:
         return getattr(self.series, "shape", (len(self),))
 
     @property
+    def ndim(self) -> int:
+        """The number of axes in `shape`."""
+        return len(self.shape)
+
+    @property
     def dtype(self) -> np.dtype:
         """The dtype of the series, or object for a list."""
         return getattr(self.series, "dtype", np.dtype(object))
@@ -77,16 +82,17 @@ class WeightedSeries:
             if len(key) != 2 or key[1] is not Ellipsis:
                 raise IndexError("A WeightedSeries is indexed by rows only; see .series.")
             key = key[0]
+        rows = getattr(self.series, "iloc", self.series)
         if isinstance(key, int | np.integer):
-            return self.series[key]
-        if isinstance(self.series, list):
-            rows = np.arange(len(self))[key]
-            return WeightedSeries([self.series[row] for row in rows], self.multipliers[key])
-        return WeightedSeries(self.series[key], self.multipliers[key])
+            return rows[key]
+        if isinstance(rows, list):
+            picked = [rows[row] for row in np.arange(len(self))[key]]
+            return WeightedSeries(picked, self.multipliers[key])
+        return WeightedSeries(rows[key], self.multipliers[key])
 
     def __iter__(self) -> Iterator[Any]:
         self._warn()
-        return iter(self.series)
+        return (self[row] for row in range(len(self)))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         self._warn()

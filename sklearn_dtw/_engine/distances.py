@@ -7,7 +7,7 @@ from .._kernels.vector import LANES
 from .collection import Collection
 from .metric import Metric
 from .pair import pair_cost
-from .parallel import CHUNK_CELLS, chunks, run
+from .parallel import CHUNK_CELLS, chunks, in_length_order, run
 
 # Shorter pairs are never worth a call of their own, which costs this many vector cells.
 _LONG_PAIR_CELLS, _CALL_CELLS = 2**18, 4000
@@ -52,8 +52,7 @@ def _chunks_against(
     order = series.by_length()
     cells = metric.cells(series.lengths[order], centers.lengths.mean()) * len(centers)
     cells = cells * series.n_channels
-    parts = [part if isinstance(order, slice) else order[part] for part in chunks(cells)]
-    return parts, cells.sum()
+    return in_length_order(order, chunks(cells)), cells.sum()
 
 
 def center_costs(

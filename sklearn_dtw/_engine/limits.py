@@ -9,7 +9,6 @@ GIB = 2**30
 MAX_MATRIX_BYTES = 16 * GIB
 MAX_PATH_TABLE_BYTES = 4 * GIB
 _BYTES_PER_CELL = 1 / 4
-MAX_PATH_CELLS = MAX_PATH_TABLE_BYTES / _BYTES_PER_CELL
 MAX_CLOSURE_POINTS = 5_000
 MAX_SIMPLIFY_WORK = 2e11
 MAX_CUBIC_SIMPLIFY_STEPS = 6000
@@ -33,11 +32,18 @@ def check_alignments(lengths: np.ndarray, length: int, metric: Metric) -> None:
     check_path_table(int(extremes[1]), length, cells)
 
 
+def check_fillable(lengths: np.ndarray, metric: Metric) -> None:
+    """Check that gappy series of these lengths can be aligned to guides as long."""
+    length = int(lengths.max())
+    check_path_table(length, length, metric.cells(length, length))
+
+
 def check_path_table(n: int, m: int, cells_per_lane: float) -> None:
-    if cells_per_lane * LANES > MAX_PATH_CELLS:
+    size = cells_per_lane * LANES * _BYTES_PER_CELL
+    if size > MAX_PATH_TABLE_BYTES:
         raise ValueError(
             f"Aligning series of {n:,} and {m:,} steps needs "
-            f"{cells_per_lane * LANES * _BYTES_PER_CELL / GIB:,.1f} GiB, over the limit of "
+            f"{size / GIB:,.1f} GiB, over the limit of "
             f"{MAX_PATH_TABLE_BYTES // GIB} GiB. Use a narrower window, or shorter "
             "series or centres."
         )

@@ -1,7 +1,7 @@
 """Medians, and their kin for other powers, of points and of aligned series."""
 
 from collections.abc import Callable, Sequence
-from itertools import groupby
+from itertools import pairwise
 
 import numpy as np
 
@@ -34,52 +34,64 @@ def power_centers(
     return centers
 
 
-def _move_group(
+def _aligned(part: Cluster, metric: Metric) -> tuple[Paths, np.ndarray]:
+    """Return the members' paths, and the number of points at each step of the centre."""
+    center = Collection.of([part.center]).take(np.zeros(len(part.members), np.int64))
+    paths = find_paths(center, part.members, metric)
+    return paths, np.bincount(paths.center_steps, minlength=len(part.center))
+
+
+def _places(counts: list[np.ndarray], first: int) -> np.ndarray:
+    """Return where each part's points go for each step, if stored by step and then part."""
+    by_step = np.column_stack(counts)
+    return first + starts_of(by_step.ravel()).reshape(by_step.shape).T.copy()
+
+
+def _reweighed(parts: list[Cluster], paths: list[Paths], reweigh: Reweigh) -> list[np.ndarray]:
+    """Reweigh one cluster's members together, and return the weights part by part."""
+    weights = np.concatenate([part.weights for part in parts])
+    costs = np.concatenate([path.costs for path in paths])
+    ends = np.cumsum([len(part.members) for part in parts])
+    return np.split(reweigh(weights, costs), ends[:-1])
+
+
+def _aligned_points(
     clusters: Sequence[Cluster], metric: Metric, reweigh: Reweigh, n_jobs: int | None
-) -> list[np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the points aligned to each step of each centre, their weights and numbers."""
     owners, parts, cells = split_clusters(clusters, metric)
-
-    def align(part: Cluster) -> tuple[Paths, np.ndarray]:
-        center = Collection.of([part.center]).take(np.zeros(len(part.members), np.int64))
-        paths = find_paths(center, part.members, metric)
-        return paths, np.bincount(paths.center_steps, minlength=len(part.center))
-
-    paths, counts = zip(*run(align, parts, n_jobs, cells), strict=True)
-    # Points are stored by cluster, then by the centre's step, then by part.
-    cursors, weights, step_sizes, n_points = [], [], [], 0
-    for _, group in groupby(range(len(parts)), owners.__getitem__):
-        own = list(group)
-        table = np.array([counts[number] for number in own])
-        cursors += list(n_points + starts_of(table.T.ravel()).reshape(table.T.shape).T.copy())
-        step_sizes.append(table.sum(axis=0))
-        n_points += table.sum()
-        weights += np.split(
-            reweigh(
-                np.concatenate([parts[number].weights for number in own]),
-                np.concatenate([paths[number].costs for number in own]),
-            ),
-            np.cumsum([len(parts[number].members) for number in own[:-1]], dtype=int),
-        )
-    centers = Collection.of([cluster.center for cluster in clusters])
-    points, point_weights = np.empty((n_points, centers.n_channels)), np.empty(n_points)
+    aligned = run(lambda part: _aligned(part, metric), parts, n_jobs, cells)
+    paths, counts = map(list, zip(*aligned, strict=True))
+    cursors, member_weights, sizes, n_points = [], [], [], 0
+    for start, stop in pairwise(np.searchsorted(owners, range(len(clusters) + 1))):
+        cursors += list(_places(counts[start:stop], n_points))
+        member_weights += _reweighed(parts[start:stop], paths[start:stop], reweigh)
+        sizes.append(np.sum(counts[start:stop], axis=0))
+        n_points += sizes[-1].sum()
+    points, weights = np.empty((n_points, parts[0].members.n_channels)), np.empty(n_points)
 
     def deal(number: int) -> None:
         members = parts[number].members.unfilled()
         kernels.deal_points(
-            frozen(members.values), members.starts, weights[number], *paths[number][:3],
-            cursors[number], points, point_weights,
+            frozen(members.values), members.starts, member_weights[number], *paths[number][:3],
+            cursors[number], points, weights,
         )  # fmt: skip
 
     run(deal, range(len(parts)), n_jobs, _CELLS_PER_POINT * n_points)
-    sizes = np.concatenate(step_sizes)
-    bounds = np.append(0, np.cumsum(sizes))
+    return points, weights, np.concatenate(sizes)
+
+
+def _move_group(
+    clusters: Sequence[Cluster], metric: Metric, reweigh: Reweigh, n_jobs: int | None
+) -> list[np.ndarray]:
+    points, weights, sizes = _aligned_points(clusters, metric, reweigh, n_jobs)
+    centers = Collection.of([cluster.center for cluster in clusters])
+    bounds, work = np.append(0, np.cumsum(sizes)), _CELLS_PER_POINT * sizes
 
     def solve(steps: slice) -> np.ndarray:
-        own = slice(bounds[steps.start], bounds[steps.stop])
-        start = centers.values[steps]
-        return power_centers(points[own], point_weights[own], sizes[steps], metric.p, start)
+        own, start = slice(bounds[steps.start], bounds[steps.stop]), centers.values[steps]
+        return power_centers(points[own], weights[own], sizes[steps], metric.p, start)
 
-    work = _CELLS_PER_POINT * sizes
     moved = np.concatenate(run(solve, chunks(work, multiple=1), n_jobs, work.sum()))
     return list(Collection.end_to_end(moved, centers.lengths))
 

@@ -10,8 +10,10 @@ import numpy as np
 from .._kernels import pair as kernels
 from .._kernels.vector import LANES
 from .collection import flat
-from .limits import MAX_PATH_CELLS, check_path_table
+from .limits import check_path_table
 from .metric import Metric
+from .parallel import LONG_CALL_CELLS
+from .threads import interruptibly
 
 
 @lru_cache(maxsize=256)
@@ -26,10 +28,16 @@ def _compiled(metric: Metric, n_channels: int, with_path: bool) -> tuple[Callabl
     return kernel.compile(tuple(map(numba.typeof, examples))), form
 
 
+def _in_a_thread(kernel: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *arguments: interruptibly(lambda given: kernel(*given), [arguments])[0]
+
+
 def pair_cost(x: np.ndarray, y: np.ndarray, n_channels: int, metric: Metric) -> float:
     if len(x) > len(y):  # the lanes share out the second series
         x, y = y, x
     kernel, (channels, p, window) = _compiled(metric, n_channels, False)
+    if x.size * len(y) > LONG_CALL_CELLS:
+        kernel = _in_a_thread(kernel)
     return kernel(x.ravel(), y.ravel(), channels, p, window)
 
 
@@ -37,9 +45,11 @@ def pair_path(
     x: np.ndarray, y: np.ndarray, n_channels: int, metric: Metric
 ) -> tuple[np.ndarray, float]:
     n, m = len(x), len(y)
-    if n * m > MAX_PATH_CELLS:
+    kernel, form = _compiled(metric, n_channels, True)
+    if x.size * m > LONG_CALL_CELLS:
         # The lanes either split the whole table, or one of them holds the band.
         check_path_table(n, m, min(n * m / LANES, metric.cells(n, m)))
-    (kernel, form), path = _compiled(metric, n_channels, True), np.empty((n + m, 2), np.int64)
+        kernel = _in_a_thread(kernel)
+    path = np.empty((n + m, 2), np.int64)
     start, cost = kernel(y.ravel(), x.ravel(), *form, path)
     return path[start:], cost

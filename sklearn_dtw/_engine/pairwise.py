@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
 
 from .collection import Collection
 from .distances import tile_costs
 from .limits import check_matrix
 from .metric import Metric
-from .parallel import CHUNK_CELLS, PAIR_CELLS, chunks
+from .parallel import CHUNK_CELLS, PAIR_CELLS, chunks, in_length_order
+from .threads import count_threads
 
 # Tiles may travel to other processes, so they are larger than a fit's chunks.
 _TILE_CELLS = 4 * CHUNK_CELLS
@@ -40,9 +42,21 @@ def _bands(series: Collection, other: Collection, metric: Metric) -> list[Band]:
     order, typical = series.by_length(), other.lengths.mean()
     cells = metric.cells(series.lengths[order], typical) * series.n_channels
     side = min(math.sqrt(_TILE_CELLS / cells.mean()), _MAX_TILE_SIDE)
-    parts = chunks(cells, side * (cells.mean() + PAIR_CELLS))
-    rows = [part if isinstance(order, slice) else order[part] for part in parts]
+    rows = in_length_order(order, chunks(cells, side * (cells.mean() + PAIR_CELLS)))
     return [Band(part, series.take(part).compact()) for part in rows]
+
+
+def _pool(n_jobs: int | None) -> Parallel | None:
+    """Return threads, or the workers of a backend that the user chose; None for just one."""
+    backend, _ = get_active_backend(prefer="threads")
+    # Tiles are returned as they finish, not written in place, so that workers can be remote.
+    is_remote = (
+        not getattr(backend, "supports_sharedmem", False) and backend.supports_return_generator
+    )
+    count = effective_n_jobs(n_jobs) if is_remote else count_threads(n_jobs)
+    if count == 1:
+        return None
+    return Parallel(count, backend=None if is_remote else "threading", return_as="generator")
 
 
 def distance_tiles(
@@ -61,9 +75,8 @@ def distance_tiles(
             yield from ((band, other) for other in column_bands[number * symmetric :])
 
     tasks = (delayed(_tile)(a.series, b.series, metric, a is b) for a, b in pairs())
-    if len(row_bands) * len(column_bands) > 1 and effective_n_jobs(n_jobs) > 1:
-        # Tiles are returned, not written in place, so that any backend can run them.
-        tiles = Parallel(n_jobs, prefer="threads", return_as="generator")(tasks)
+    if len(row_bands) * len(column_bands) > 1 and (pool := _pool(n_jobs)) is not None:
+        tiles = pool(tasks)
     else:
         tiles = (function(*arguments) for function, arguments, _ in tasks)
     for (a, b), tile in zip(pairs(), tiles, strict=True):

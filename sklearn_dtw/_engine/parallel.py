@@ -8,10 +8,9 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import effective_n_jobs
 
 from .._kernels.vector import LANES
-from .threads import team
+from .threads import count_threads, interruptibly, team
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -20,6 +19,8 @@ Result = TypeVar("Result")
 CHUNK_CELLS = 2**24
 # What loading a pair costs, however short it is.
 PAIR_CELLS = 256
+# A call of more cells would keep Ctrl-C waiting.
+LONG_CALL_CELLS = 2**29
 
 
 def chunks(cells: np.ndarray, size: float = CHUNK_CELLS, multiple: int = LANES) -> list[slice]:
@@ -35,13 +36,17 @@ def chunks(cells: np.ndarray, size: float = CHUNK_CELLS, multiple: int = LANES) 
 
 
 def run(
-    function: Callable[[Task], Result],
-    tasks: Sequence[Task],
-    n_jobs: int | None,
-    cells: Any = np.inf,
+    function: Callable[[Task], Result], tasks: Sequence[Task], n_jobs: int | None, cells: Any
 ) -> list[Result]:
     """Map a function over tasks that add up to `cells`, in threads if that pays."""
-    if len(tasks) < 2 or cells < CHUNK_CELLS or effective_n_jobs(n_jobs) == 1:
-        return [function(task) for task in tasks]
-    with team() as threads:
-        return threads.map(function, tasks, effective_n_jobs(n_jobs))
+    if len(tasks) > 1 and cells >= CHUNK_CELLS and (n_threads := count_threads(n_jobs)) > 1:
+        with team() as threads:
+            return threads.map(function, tasks, n_threads)
+    if cells > len(tasks) * CHUNK_CELLS + LONG_CALL_CELLS:  # some are too long to be cut
+        return interruptibly(function, tasks)
+    return [function(task) for task in tasks]
+
+
+def in_length_order(order: np.ndarray | slice, parts: list[slice]) -> list[np.ndarray | slice]:
+    """Return the rows of chunks that were cut in the order of `Collection.by_length`."""
+    return [part if isinstance(order, slice) else order[part] for part in parts]

@@ -11,11 +11,23 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from multiprocessing.pool import ThreadPool
 from queue import SimpleQueue
+from threading import Thread
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
 
 Result = TypeVar("Result")
+
+
+def count_threads(n_jobs: int | None) -> int:
+    """Return the threads that `n_jobs` asks for here, whichever backend is active."""
+    if n_jobs is None:
+        active, configured = get_active_backend()
+        # Dask's backend defaults to the whole cluster, which says nothing of this machine.
+        n_jobs = configured if configured and active.default_n_jobs == 1 else 1
+    local, _ = get_active_backend(prefer="threads", require="sharedmem")
+    return local.effective_n_jobs(n_jobs)
 
 
 class Team:
@@ -49,12 +61,14 @@ class Team:
             for future in futures:
                 future.cancel()
 
-    def dismiss(self) -> None:
+    def dismiss(self, patiently: bool) -> None:
         for _ in range(self._n_helpers):
             self._inbox.put(None)
-        if self._n_helpers:
+        if self._n_helpers and patiently:
             time.sleep(0.0005)  # lets the threads end before joblib's first look
             list(self._helpers)
+        elif self._n_helpers:
+            Thread(target=list, args=[self._helpers], daemon=True).start()
 
 
 _current: ContextVar[Team | None] = ContextVar("team", default=None)
@@ -66,16 +80,20 @@ def team() -> Iterator[Team]:
     if (outer := _current.get()) is not None:
         yield outer
         return
-    own = Team()
+    own, is_done = Team(), False
     token = _current.set(own)
     try:
         yield own
+        is_done = True
     finally:
         _current.reset(token)
-        own.dismiss()
+        own.dismiss(patiently=is_done)  # Ctrl-C does not wait for calls under way
 
 
-def interruptibly(function: Callable[[], Result]) -> Result:
-    """Run a long library call in a thread, so that Ctrl-C reaches the caller at once."""
+def interruptibly(function: Callable[[Any], Result], tasks: Sequence[Any]) -> list[Result]:
+    """Map long compiled calls in another thread, so that Ctrl-C reaches the caller at once.
+
+    The call under way then runs to its end in the background, and no other is started.
+    """
     with ThreadPool(1) as pool:
-        return pool.apply(function)
+        return pool.map(function, tasks, chunksize=1)

@@ -1,0 +1,110 @@
+"""Fitted centres, which measure and fill series with or without gaps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._engine.collection import Collection
+from .._engine.distances import center_costs, nearest_centers, paired_costs
+from .._engine.limits import check_fillable
+from .._engine.metric import Metric
+from .._engine.parallel import CHUNK_CELLS, chunks, run
+from .templates import filled_along
+
+# Counted for each filling, however short, which bounds the memory of a chunk.
+_ROW_CELLS = 4096
+# What filling and measuring a series costs, in plain distances.
+_PASSES = 4
+
+
+def _others(rows: np.ndarray, n: int) -> np.ndarray | slice:
+    return np.delete(np.arange(n), rows) if len(rows) else slice(None)
+
+
+@dataclass(frozen=True)
+class Centers:
+    shapes: Collection
+    templates: Collection | None
+    metric: Metric
+    squared: bool  # whether a loss is a squared distance, or a distance
+    n_jobs: int | None
+
+    def _fill(self, series: Collection, labels: np.ndarray) -> Collection:
+        assert self.templates is not None
+        return filled_along(self.templates.take(labels), series, self.metric)
+
+    def _filled_costs(self, series: Collection, wanted: np.ndarray) -> np.ndarray:
+        """Return the costs (centres, series) that are wanted, and infinity elsewhere."""
+        costs = np.full(wanted.shape, np.inf)
+        rows, labels = np.nonzero(wanted.T)
+        if len(rows):
+            filled = self._fill(series.take(rows), labels)
+            costs[labels, rows] = paired_costs(self.shapes.take(labels), filled, self.metric)
+        return costs
+
+    def _nearest_filled(self, series: Collection) -> np.ndarray:
+        """Return costs that are exact for every centre that could be the nearest."""
+        k, n = len(self.shapes), len(series)
+        rows, labels = np.divmod(np.arange(n * k), k)
+        # A gap that matches anything for free costs no more than any filling of it.
+        pairs = self.shapes.take(labels), series.take(rows)
+        bounds = paired_costs(*pairs, self.metric, np.zeros(n * k)).reshape(n, k).T
+        first = np.arange(k)[:, None] == bounds.argmin(axis=0)
+        costs = self._filled_costs(series, first)
+        rivals = ~first & (bounds <= costs.min(axis=0))
+        return np.minimum(costs, self._filled_costs(series, rivals))
+
+    def _in_chunks(
+        self, function: Callable[[np.ndarray], None], series: Collection, gappy: np.ndarray
+    ) -> None:
+        if len(gappy) == 0:
+            return
+        gappy = gappy[np.argsort(series.lengths[gappy], stable=True)]
+        lengths = series.lengths[gappy]
+        check_fillable(lengths, self.metric)
+        cells = self.metric.cells(lengths, lengths) * series.n_channels + _ROW_CELLS
+        cells = cells * len(self.shapes)
+        parts = chunks(cells, 4 * CHUNK_CELLS)
+        run(function, [gappy[part] for part in parts], self.n_jobs, _PASSES * cells.sum())
+
+    def costs(self, series: Collection, gappy: np.ndarray) -> np.ndarray:
+        """Return all costs (centres, series); `gappy` lists the rows with gaps."""
+        costs, whole = np.empty((len(self.shapes), len(series))), _others(gappy, len(series))
+        if len(gappy) < len(series):
+            part = series.take(whole)
+            costs[:, whole] = center_costs(part, self.shapes, self.metric, self.n_jobs)
+
+        def measure(rows: np.ndarray) -> None:
+            wanted = np.ones((len(self.shapes), len(rows)), dtype=bool)
+            costs[:, rows] = self._filled_costs(series.take(rows), wanted)
+
+        self._in_chunks(measure, series, gappy)
+        return costs
+
+    def nearest(self, series: Collection, gappy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each series' nearest centre and its loss."""
+        labels, costs = np.empty(len(series), np.int64), np.empty(len(series))
+        if len(gappy) < len(series):
+            whole = _others(gappy, len(series))
+            found = nearest_centers(series.take(whole), self.shapes, self.metric, self.n_jobs)
+            labels[whole], costs[whole] = found
+
+        def measure(rows: np.ndarray) -> None:
+            table = self._nearest_filled(series.take(rows))
+            labels[rows], costs[rows] = table.argmin(axis=0), table.min(axis=0)
+
+        self._in_chunks(measure, series, gappy)
+        return labels, costs if self.squared else self.metric.root(costs)
+
+    def fill_into(
+        self, out: np.ndarray, series: Collection, labels: np.ndarray | None = None
+    ) -> None:
+        """Fill gappy series, by default from their nearest centres, in a like buffer."""
+
+        def fill(rows: np.ndarray) -> None:
+            part = series.take(rows)
+            own = self._nearest_filled(part).argmin(axis=0) if labels is None else labels[rows]
+            out[part.steps()] = self._fill(part, own).values
+
+        self._in_chunks(fill, series, np.arange(len(series)))

@@ -1,0 +1,51 @@
+"""Templates: the shapes along which a cluster's gappy series are filled.
+
+A centre is a poor guide as it stands: it is short, or its time axis is bent to suit
+unconstrained warping. Its template is its members' mean under a stiff alignment, from
+observed values only.
+"""
+
+import numpy as np
+
+from .._engine.averaging import Cluster, pull_centers
+from .._engine.collection import Collection
+from .._engine.mending import bridged, stretched, warped
+from .._engine.metric import Metric
+from .._engine.scaling import variances
+from .job import Job
+from .lloyd import Clustering
+from .weighted import Weighted
+
+# The price of a step off the diagonal, as a share of the series' variance. Without
+# one, a gap would swallow any stretch of the template for free.
+_STIFFNESS = 0.5
+# A template is rough, so gaps shorter than this lean more on a straight line.
+_HALF_TRUST = 2.0
+# Rows a template is made from: fewer if none has a gap, since it may never be used.
+_TEMPLATE_ROWS, _SPARE_TEMPLATE_ROWS = 64, 24
+# A template whose members have more cells than this stays their pointwise mean.
+_TEMPLATE_CELLS = 2**29
+
+
+def make_templates(data: Weighted, state: Clustering, job: Job) -> list[np.ndarray]:
+    templates, metric = list(state.centers), job.metric._replace(p=2.0)
+    refits, n_rows = {}, _SPARE_TEMPLATE_ROWS if data.series.observed is None else _TEMPLATE_ROWS
+    for number, (_, members, weights, _) in state.clusters(data).items():
+        group = Weighted(members, weights).sample(n_rows, job.rng)
+        even = stretched(group.series, group.median_length()).values
+        even = even.reshape(len(group), -1, members.n_channels)
+        templates[number] = np.average(even, axis=0, weights=group.weights)
+        cluster = Cluster(templates[number], group.series.unfilled(), group.weights)
+        if cluster.cells(metric).sum() <= _TEMPLATE_CELLS:
+            refits[number] = cluster._replace(stiffness=_STIFFNESS * variances(cluster.members))
+    pulls = pull_centers(list(refits.values()), metric, job.n_jobs)
+    for number, pull in zip(refits, pulls, strict=True):
+        templates[number] = pull.mean(templates[number])
+    return templates
+
+
+def filled_along(templates: Collection, series: Collection, metric: Metric) -> Collection:
+    """Fill each series along the template at its position."""
+    guides, stiffness = stretched(templates, series.lengths), _STIFFNESS * variances(series)
+    laid = warped(guides, series, metric._replace(p=2.0), stiffness)
+    return bridged(series, laid.values, _HALF_TRUST)

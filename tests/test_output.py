@@ -1,0 +1,66 @@
+"""With pandas output, every step keeps each row's index, which later steps align by."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from entry_points import ESTIMATORS
+from numpy.testing import assert_array_equal
+from samples import warped_classes
+from sklearn import clone, config_context
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import make_pipeline
+
+import sklearn_dtw as sd
+
+TRANSFORMERS = ["scaler", "imputer", "simplifier", "sampler"]
+pytestmark = pytest.mark.filterwarnings("ignore:A coreset of")
+
+
+@pytest.fixture
+def table(rng):
+    X, _ = warped_classes(rng, 30, length=12)
+    return pd.DataFrame(X, index=rng.permutation(30)).add_prefix("t")
+
+
+@pytest.mark.parametrize("name", TRANSFORMERS)
+def test_a_table_comes_back_with_its_index_and_names(name, table):
+    plain = ESTIMATORS[name]().fit(table)
+    chosen = clone(ESTIMATORS[name]().set_output(transform="pandas")).fit(table).transform(table)
+    with config_context(transform_output="pandas"):
+        pd.testing.assert_frame_equal(plain.transform(table), chosen)
+    assert type(plain.transform(table)) is np.ndarray
+    assert_array_equal(chosen, plain.transform(table))
+    assert_array_equal(chosen.index, table.index)
+    assert_array_equal(chosen.columns, plain.get_feature_names_out())
+
+
+@pytest.mark.parametrize("name", TRANSFORMERS)
+def test_series_that_are_no_table_are_left_as_they_are(name, table):
+    model = ESTIMATORS[name]().set_output(transform="pandas")
+    cube, ragged = table.to_numpy()[:, :, None], [[1, 2, 3, 4], [5, 6, 7, 8, 9]]
+    assert model.fit(cube).transform(cube).ndim == 3
+    assert type(model.fit(ragged).transform(ragged)) is list
+
+
+@pytest.mark.parametrize("method", ["fit_transform", "transform"])
+@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize("name", TRANSFORMERS)
+def test_distances_stay_with_their_rows_beside_other_columns(name, nested, method, table):
+    columns = list(table.columns)
+    if nested:
+        cells = [row[: 8 + number % 4] for number, row in enumerate(table.to_numpy())]
+        table, columns = pd.DataFrame({"series": cells}, index=table.index), "series"
+    pipeline = make_pipeline(ESTIMATORS[name](), ESTIMATORS["mm"]())
+    both = ColumnTransformer([("dtw", pipeline, columns)], remainder="passthrough")
+    table = table.assign(row=range(30))
+    found = getattr(both.set_output(transform="pandas").fit(table), method)(table)
+    assert found["remainder__row"].tolist() == list(range(30))
+    assert_array_equal(found.iloc[:, :2], pipeline.fit_transform(table[columns]))
+
+
+def test_a_weighted_table_is_indexed_by_rows(table):
+    weighted = sd.WeightedSeries(table, np.arange(30.0))
+    assert_array_equal(weighted[3], table.iloc[3])
+    assert_array_equal(weighted[[4, 2]].series, table.iloc[[4, 2]])
+    with pytest.warns(sd.DroppedWeightsWarning):
+        assert_array_equal(list(weighted), table)
