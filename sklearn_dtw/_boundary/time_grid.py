@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
+
+from .table_cells import Key
+from .table_rows import Rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,42 +25,49 @@ MEAN_DAYS_PER_MONTH = 365.2425 / 12
 MONTH_TOLERANCE_DAYS = 6
 
 
-def count_steps(
-    times: pd.Index, time_codes: np.ndarray, same_series: np.ndarray
-) -> np.ndarray | None:
-    """Count the grid steps between neighbouring rows; None if there is no grid.
+def grid_positions(times: Key, rows: Rows) -> np.ndarray:
+    """Place the sorted rows in one array of all series, leaving room for gaps."""
+    advances = np.ones(len(rows.order), dtype=np.intp)
+    advances[0] = 0
+    if rows.same_series.any():
+        advances[1:][rows.same_series] = _count_steps(times, rows)
+    return np.cumsum(advances, out=advances)
 
-    `times` holds the distinct times in order, and `time_codes` points into it for
-    each row, the rows being sorted by series and time. `same_series` marks the
-    pairs of neighbours to measure. Pairs across series say nothing about the step,
-    since each series may start at its own offset.
-    """
-    for spacings in _candidate_spacings(times, time_codes, same_series):
+
+def _count_steps(times: Key, rows: Rows) -> np.ndarray | int:
+    """Count the grid steps between successive rows of a series; 1 if there is no grid."""
+    for spacings in _candidate_spacings(times.distinct, rows):
         steps = _as_whole_steps(spacings)
         if steps is not None:
             return steps
-    return None
+    warnings.warn(
+        f"The times in column {times.label!r} are irregular, or too sparse on their grid, so each "
+        "series is its rows in time order and missing steps are not marked as gaps. To mark them, "
+        "round or resample the times to a regular step. If only the order matters, replace the "
+        "times with their rank in each series: groupby(id)[time].rank().",
+        stacklevel=4,
+    )
+    return 1
 
 
-def _candidate_spacings(
-    times: pd.Index, time_codes: np.ndarray, same_series: np.ndarray
-) -> Iterator[np.ndarray]:
+def _spacings(ticks: np.ndarray, rows: Rows) -> np.ndarray:
+    """Measure within series only, since each may start at its own offset."""
+    return np.diff(ticks[rows.time_codes])[rows.same_series]
+
+
+def _candidate_spacings(times: pd.Index, rows: Rows) -> Iterator[np.ndarray]:
     """Yield the spacings in each unit that may make them regular, calendar first."""
-
-    def spacings_of(ticks: np.ndarray) -> np.ndarray:
-        return np.diff(ticks[time_codes])[same_series]
-
     if times.dtype.kind != "M":
-        yield spacings_of(times.asi8 if hasattr(times, "asi8") else times.to_numpy())
+        yield _spacings(times.asi8 if hasattr(times, "asi8") else times.to_numpy(), rows)
         return
 
     ticks_per_hour = np.timedelta64(1, "h") / np.timedelta64(1, times.unit)
-    hours = spacings_of(times.asi8) / ticks_per_hour
+    hours = _spacings(times.asi8, rows) / ticks_per_hour
     # Daylight saving moves a spacing by an hour, also once it is stored as UTC.
     days = _round_to_unit(hours, HOURS_PER_DAY, tolerance=1)
     if days is None:
         if times.tz is not None and hours.min() >= 1:
-            clock_hours = spacings_of(times.tz_localize(None).asi8) / ticks_per_hour
+            clock_hours = _spacings(times.tz_localize(None).asi8, rows) / ticks_per_hour
             # An hourly grid follows elapsed time: a skipped clock hour is no gap.
             if clock_hours.min() > 1:
                 yield clock_hours
@@ -65,7 +76,7 @@ def _candidate_spacings(
 
     if days.min() == 1 and times.day_of_week.max() < 5:
         dates = times.tz_localize(None).to_numpy().astype("datetime64[D]")
-        yield spacings_of(np.busday_count(dates[0], dates))
+        yield _spacings(np.busday_count(dates[0], dates), rows)
     months = _round_to_unit(days, MEAN_DAYS_PER_MONTH, MONTH_TOLERANCE_DAYS)
     # Exact multiples of, say, four weeks only resemble months.
     if months is not None and (days / days.min() % 1).any():
