@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from sklearn_dtw._api.frame import series_from_frame
+from sklearn_dtw import series_from_frame
 
 # A regular table must not warn that its times are irregular.
 pytestmark = pytest.mark.filterwarnings("error")
@@ -73,6 +73,17 @@ def dates(freq, start="2024-03-20", tz=None):
 GRIDS = {
     "int8": np.arange(-120, 120, 8).astype(np.int8),
     "large int": 2**62 + np.arange(30),
+    "epoch nanoseconds": 1_700_000_000_123_456_789 + np.arange(30),
+    "uint64": np.arange(2**63 - 15, 2**63 + 15, dtype=np.uint64),
+    "whole int64 range": np.array([step * 2**59 for step in range(-15, 15)]),
+    "beyond int64": np.array([10**20 + step for step in range(30)]),
+    "long decimal": np.array([Decimal(10**18 + step) for step in range(30)]),
+    "count that starts like a date": 20240120 + np.arange(30),
+    "month digits": dates("MS").strftime("%Y%m").astype(int),
+    "day digits": dates("D").strftime("%Y%m%d").astype(int),
+    "day digits as floats": dates("B").strftime("%Y%m%d").astype(float),
+    "hour digits": dates("h").strftime("%Y%m%d%H").astype(int),
+    "second digits": dates("20s").strftime("%Y%m%d%H%M%S").astype(int),
     "nullable int": pd.array(range(30), dtype="Int64"),
     "tenths": np.cumsum(np.full(30, 0.1)),
     "float32": np.arange(30, dtype=np.float32) / 10,
@@ -87,6 +98,10 @@ GRIDS = {
     "second resolution": dates("D").as_unit("s"),
     "spring hours": dates("h", "2024-03-30 22:00", "Europe/Berlin"),
     "autumn hours": dates("h", "2024-10-26 22:00", "Europe/Berlin"),
+    "two offsets": pd.Index(
+        datetime.datetime.fromisoformat(one.isoformat())
+        for one in dates("h", "2024-10-26 22:00", "Europe/Berlin")
+    ),
     "clock hours": dates("2h", "2024-03-30 21:00").tz_localize("Europe/Berlin"),
     "spring days": dates("D", tz="Europe/Berlin"),
     "autumn days": dates("D", "2024-10-20", "Europe/Berlin"),
@@ -107,6 +122,30 @@ def test_exactly_the_lost_steps_are_gaps(times, lost):
     expected[lost] = nan
     series, _ = convert(one_series(times).drop(lost)[::-1])
     assert_series(series, [expected])
+
+
+@pytest.mark.parametrize(
+    "grid", ["periods", "uint64", "long decimal", "autumn hours", "date objects", "time objects"]
+)
+@pytest.mark.parametrize("as_level", [False, True])
+def test_arrow_columns_read_like_plain_ones(grid, as_level):
+    pa = pytest.importorskip("pyarrow")
+    plain = one_series(GRIDS[grid]).drop([1]).assign(id="a")[::-1]
+    frame = pa.Table.from_pandas(plain).to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+    series, ids = convert(frame.set_index("t") if as_level else frame, values="x")
+    assert ids.tolist() == ["a"]
+    assert_series(series, [[0, nan, *range(2, 30)]])
+
+
+def test_arrow_periods_are_not_numbers_and_nan_is_empty():
+    pa = pytest.importorskip("pyarrow")
+    months = pd.Series(GRIDS["periods"][:3])
+    periods = pd.arrays.ArrowExtensionArray(pa.array(months))
+    assert convert(one_series([0, 0, 0]).assign(id=periods))[1].tolist() == months.tolist()
+    with pytest.raises(TypeError, match=r"'x' .* Period"):
+        convert(one_series([0, 1, 2]).assign(x=periods))
+    with pytest.raises(ValueError, match="'t' is empty"):
+        convert(one_series(pd.arrays.ArrowExtensionArray(pa.array([0, 1, nan]))))
 
 
 def test_one_weekend_row_makes_weekends_part_of_the_grid():
@@ -143,8 +182,9 @@ def test_series_of_one_row():
         [0, 30, *range(60, 3000, 60)],
         pd.to_datetime(["2024-01-01", "2024-02-10", "2024-05-25"]),
         pd.to_datetime([0, 1, 10**18]),
+        (1.7e9 + 200 * np.arange(8)).astype(np.float32),
     ],
-    ids=["uneven", "fine ints", "fine floats", "stray", "visits", "fine dates"],
+    ids=["uneven", "fine ints", "fine floats", "stray", "visits", "fine dates", "float32"],
 )
 def test_irregular_times_keep_their_rows_and_warn(times):
     frame = one_series(times)[::-1]
@@ -183,6 +223,16 @@ def test_values_choose_and_order_the_channels(table):
     assert_series(convert(table, values=["minus", "x"])[0][1:], [[[-5, 5], [-6, 6]]])
 
 
+def test_a_set_of_values_has_a_fixed_order(table):
+    table = table.assign(**{name: number for number, name in enumerate("abcdefg")})
+    assert convert(table, values=set("gfedcba"))[0][0][0].tolist() == list(range(7))
+
+
+def test_id_and_time_are_no_channels_under_two_rows_of_headings(table):
+    frame = table.assign(id=[1, 0, 0, 1, 0]).groupby(["id", "t"]).agg({"x": ["mean", "size"]})
+    assert_series(convert(frame.reset_index())[0][1:], [[[5, 1], [6, 1]]])
+
+
 @pytest.mark.parametrize("dtype", ["Int64", "Float32", "boolean", "category", object])
 def test_missing_entries_become_nan(dtype):
     frame = one_series([0, 1, 2]).assign(x=pd.Series([1, pd.NA, 0], dtype=dtype))
@@ -210,6 +260,55 @@ def test_saved_row_index_does_not_become_a_channel(table):
     assert_series(convert(frame, values="x")[0], TABLE_SERIES)
 
 
+@pytest.fixture
+def readings():
+    return pd.DataFrame({"id": np.repeat(range(4), 10), "t": np.tile(range(10), 4), "x": 0.5})
+
+
+def shuffle(frame):
+    return frame.sample(frac=1, random_state=0)
+
+
+HISTORIES = {
+    "as read": lambda frame: frame,
+    "shuffled and thinned": lambda frame: shuffle(shuffle(frame).reset_index(drop=True))[:32],
+    "time by time": lambda frame: frame.sort_values("t", ignore_index=True),
+    "filtered": lambda frame: frame.query("id != 1 and t > 6"),
+    "concatenated": lambda frame: frame.set_axis(frame["t"].to_numpy()),
+    "newest first": lambda frame: frame.set_axis(9 - frame["t"].to_numpy()),
+}
+
+
+@pytest.mark.parametrize("history", HISTORIES.values(), ids=HISTORIES)
+@pytest.mark.parametrize("name", ["index", "level_0"])
+def test_reset_index_does_not_add_a_channel(readings, history, name):
+    frame = history(readings).reset_index(names=name)
+    with pytest.raises(ValueError, match=rf"'{name}' looks like row numbers.*drop=True"):
+        convert(frame)
+    assert convert(frame, values=[name, "x"])[0][0].shape[1] == 2
+
+
+@pytest.mark.parametrize(
+    "index",
+    [[6, 1, 4, 5, 2], [1, 2, 2, 3, 4], [1, 2, 3, 2, 1], [100, 104, 105, 111, 120], np.arange(5.0)],
+    ids=["distinct", "repeated", "up and down", "rising", "floats"],
+)
+def test_a_measurement_may_be_named_index(index):
+    frame = one_series(range(5)).assign(index=index)
+    assert_series(convert(frame)[0], [np.column_stack([range(5), index])])
+
+
+def test_the_only_value_column_is_never_row_numbers():
+    assert_series(convert(one_series(range(3)).rename(columns={"x": "index"}))[0], [[0, 1, 2]])
+
+
+def test_long_ids_do_not_merge_as_floats():
+    text = f"id,t,x\n{2**53 + 1},0,1\n,,\n{2**53},1,2\n"
+    with pytest.raises(ValueError, match=r"'id' holds ids as floats.*dtype={'id': 'string'}"):
+        convert(pd.read_csv(io.StringIO(text)))
+    assert_series(convert(pd.read_csv(io.StringIO(text), dtype={"id": "string"}))[0], [[2], [1]])
+
+
 @pytest.mark.parametrize(
     ("columns", "error", "message"),
     [
@@ -226,6 +325,8 @@ def test_saved_row_index_does_not_become_a_channel(table):
         ({"x": ["1", None, "2,5"]}, TypeError, "'x' .* '2,5'.*decimal"),
         ({"x": pd.Timestamp("2024")}, TypeError, "'x' .* Timestamp"),
         ({"x": datetime.timedelta(1)}, TypeError, "'x' .* Timedelta"),
+        ({"x": [[1], [2], [3]]}, TypeError, "'x' .* list"),
+        ({"t": [*dates("D")[:2], dates("D", tz="UTC")[2]]}, TypeError, "'t' mixes .* time zone"),
         ({"x": 1j}, TypeError, "'x' .* complex"),
     ],
 )
@@ -253,6 +354,8 @@ def test_bad_arguments(table, options, error, message):
 def test_unusable_tables(table):
     with pytest.raises(TypeError, match="pandas DataFrame, got str"):
         convert("readings.csv")
+    with pytest.raises(TypeError, match=r"got polars\.DataFrame.*to_pandas"):
+        convert(type("DataFrame", (), {"__module__": "polars.dataframe.frame"})())
     with pytest.raises(ValueError, match="no rows"):
         convert(table[:0])
     with pytest.raises(ValueError, match="Several columns are named 'x'"):

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._boundary.public import public
 from .._boundary.table_cells import read_ids, read_times, read_values
-from .._boundary.table_columns import find_column, value_labels
+from .._boundary.table_columns import find_column, refuse_row_numbers, value_labels
 from .._boundary.table_rows import sort_rows
 from .._boundary.time_grid import grid_positions
 
@@ -53,8 +53,9 @@ def series_from_frame(
     Raises
     ------
     ValueError
-        If a column is not found, a row lacks its id or time, or an id has two
-        rows at one time.
+        If a column is not found, a row lacks its id or time, an id has two
+        rows at one time, ids are floats too large to be exact, or `values` is
+        None and a column looks like saved row numbers.
     TypeError
         If times or values are held as text or another unusable type.
 
@@ -68,10 +69,11 @@ def series_from_frame(
     -----
     The table's step is the smallest spacing between successive rows of one series.
     Date times are counted in business days, days or calendar months where those
-    fit. The times are regular if every spacing is a whole number of steps, to
-    within a tenth of a step; at least one spacing in ten is a single step; and the
-    mean spacing is at most ten steps. Otherwise each series is its rows in time
-    order, with nothing inserted.
+    fit, and so are numbers that all spell dates, such as 202401 or 20240131. The
+    times are regular if every spacing is a whole number of steps, to within a tenth
+    of a step; at least one spacing in ten is a single step; and the mean spacing is
+    at most ten steps. Otherwise each series is its rows in time order, with nothing
+    inserted.
 
     Examples
     --------
@@ -93,9 +95,11 @@ def series_from_frame(
     import pandas as pd
 
     if not isinstance(frame, pd.DataFrame):
+        package = type(frame).__module__.partition(".")[0]
+        kind = f"{package}.{type(frame).__name__}".removeprefix("builtins.")
         raise TypeError(
-            f"frame must be a pandas DataFrame, got {type(frame).__name__}. Read a "
-            "file with pandas.read_csv; convert a pandas Series with to_frame()."
+            f"frame must be a pandas DataFrame, got {kind}. Read a file with pandas.read_csv; "
+            "convert a polars or Arrow table with to_pandas(), and a pandas Series with to_frame()."
         )
     id_column, time_column = find_column(frame, id), find_column(frame, time)
     if id == time:
@@ -104,6 +108,8 @@ def series_from_frame(
     channels = [read_values(column) for column in columns]
     ids, times = read_ids(id_column), read_times(time_column)
     rows = sort_rows(ids, times, channels)
+    if values is None:
+        refuse_row_numbers(columns, rows)
 
     positions = grid_positions(times, rows)
     steps = np.full((positions[-1] + 1, len(channels)), np.nan)

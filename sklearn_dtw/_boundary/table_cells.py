@@ -26,7 +26,7 @@ class Key(NamedTuple):
     distinct: pd.Index  # sorted
 
 
-def read_values(column: pd.Series | pd.Index) -> np.ndarray:
+def read_values(column: pd.Series) -> np.ndarray:
     """Convert a value column to float64, with NaN for its empty cells."""
     from pandas.api.types import infer_dtype
 
@@ -42,7 +42,7 @@ def read_values(column: pd.Series | pd.Index) -> np.ndarray:
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
-def read_ids(column: pd.Series | pd.Index) -> Key:
+def read_ids(column: pd.Series) -> Key:
     """Read the ids, which must be of one type."""
     codes, ids = _factorize(column)
     if ids.inferred_type.startswith("mixed"):
@@ -52,6 +52,12 @@ def read_ids(column: pd.Series | pd.Index) -> Key:
                 f"Column {column.name!r} mixes ids of types {types}, so that 1 and "
                 "'1' would be two series. Convert it with astype('string')."
             )
+    if ids.dtype.kind == "f" and (np.spacing(np.abs(ids.to_numpy())) > 1).any():
+        raise ValueError(
+            f"Column {column.name!r} holds ids as floats too large to keep their last digits, so "
+            "different ids may have merged. One empty cell makes pandas read integers as floats; "
+            f"pass dtype={{{column.name!r}: 'string'}} to pandas.read_csv."
+        )
     if ids.inferred_type == "string":
         _warn_of_lookalike_ids(ids.tolist(), column.name)
     return _sorted_key(column.name, codes, ids)
@@ -73,21 +79,21 @@ def _warn_of_lookalike_ids(ids: list[str], label: Hashable) -> None:
             return
 
 
-def read_times(column: pd.Series | pd.Index) -> Key:
+def read_times(column: pd.Series) -> Key:
     """Read the times, which must not be text: that would sort 10 before 9."""
     codes, times = _factorize(column)
     return _sorted_key(column.name, codes, _as_times(times, column.name))
 
 
 def _as_times(times: pd.Index, label: Hashable) -> pd.Index:
-    """Convert the times to a type that subtracts."""
+    """Convert the times to a type that subtracts. Numbers keep theirs, and so all digits."""
     import pandas as pd
 
     kind = times.inferred_type
     if times.empty or kind == "period":
         return times
     if kind in _DATE_KINDS:
-        return pd.DatetimeIndex(times)
+        return _as_date_times(times, label)
     if kind in _DURATION_KINDS:
         return pd.TimedeltaIndex(times)
     if kind == "time":
@@ -99,23 +105,37 @@ def _as_times(times: pd.Index, label: Hashable) -> pd.Index:
             "pandas.to_datetime(..., format=...), pandas.to_timedelta or "
             "pandas.to_numeric, or pass date_format or decimal to pandas.read_csv."
         )
-    times = times.astype(np.int64 if kind == "integer" else np.float64)
-    if np.isinf(times).any():
+    if np.isinf(times.astype(np.float64)).any():
         raise ValueError(f"Column {label!r} has infinite times; drop those rows.")
     return times
+
+
+def _as_date_times(times: pd.Index, label: Hashable) -> pd.DatetimeIndex:
+    import pandas as pd
+
+    # pandas keeps date times as objects if their zones differ, as summer's and winter's do.
+    zones = {getattr(one, "tzinfo", None) for one in times} if times.dtype == object else set()
+    if len(zones) <= 1:
+        return pd.DatetimeIndex(times)
+    if None in zones:
+        raise TypeError(
+            f"Column {label!r} mixes times with and without a time zone. If the latter are in "
+            "UTC, convert it with pandas.to_datetime(..., utc=True)."
+        )
+    return pd.to_datetime(times, utc=True)
 
 
 def _describe_content(column: pd.Series | pd.Index) -> str:
     """Show an entry, if there is one the entry that keeps a column from parsing."""
     import pandas as pd
 
-    entries = pd.Series(column.dropna().unique(), dtype=object)
+    entries = pd.Series(column.dropna().to_numpy(dtype=object), dtype=object)
     entry = entries[pd.to_numeric(entries.astype(str), errors="coerce").isna().idxmax()]
     kind = "text" if isinstance(entry, str) else type(entry).__name__
     return f"{kind} such as {entry!r}"
 
 
-def _factorize(column: pd.Series | pd.Index) -> tuple[np.ndarray, pd.Index]:
+def _factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     """Return each row's code, -1 for an empty cell, and the distinct entries."""
     codes, distinct = column.factorize()
     if distinct.dtype.kind == "O":

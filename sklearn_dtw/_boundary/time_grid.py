@@ -24,6 +24,9 @@ MEAN_DAYS_PER_MONTH = 365.2425 / 12
 # Months differ in length, and their first or last working day moves as well.
 MONTH_TOLERANCE_DAYS = 6
 
+# Dates written without separators, such as 20240131, by their number of digits.
+DIGIT_FORMATS = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+
 
 def grid_positions(times: Key, rows: Rows) -> np.ndarray:
     """Place the sorted rows in one array of all series, leaving room for gaps."""
@@ -52,15 +55,43 @@ def _count_steps(times: Key, rows: Rows) -> np.ndarray | int:
 
 def _spacings(ticks: np.ndarray, rows: Rows) -> np.ndarray:
     """Measure within series only, since each may start at its own offset."""
-    return np.diff(ticks[rows.time_codes])[rows.same_series]
+    # Unsigned, the difference of two rising integers is exact whatever their size.
+    if ticks.dtype.kind in "iu":
+        ticks = ticks.astype(np.uint64)
+    return np.diff(ticks[rows.time_codes])[rows.same_series].astype(np.float64, copy=False)
 
 
 def _candidate_spacings(times: pd.Index, rows: Rows) -> Iterator[np.ndarray]:
-    """Yield the spacings in each unit that may make them regular, calendar first."""
-    if times.dtype.kind != "M":
-        yield _spacings(times.asi8 if hasattr(times, "asi8") else times.to_numpy(), rows)
-        return
+    """Yield the spacings in each unit that may make them regular."""
+    if times.dtype.kind == "M":
+        yield from _calendar_spacings(times, rows)
+    elif hasattr(times, "asi8"):  # durations and periods
+        yield _spacings(times.asi8, rows)
+    elif (dates := _dates_from_digits(times)) is not None:
+        yield from _calendar_spacings(dates, rows)
+    else:
+        numbers = times.to_numpy()
+        spacings = _spacings(numbers, rows)
+        # At the limit of a float's precision, rounding alone makes spacings double.
+        if numbers.dtype.kind != "f" or spacings.min() > np.spacing(np.abs(numbers).max()):
+            yield spacings
 
+
+def _dates_from_digits(numbers: pd.Index) -> pd.DatetimeIndex | None:
+    """Read sorted numbers as dates if all are such, for 20240201 follows 20240131 with no gap."""
+    import pandas as pd
+
+    first, last = str(int(numbers[0])), str(int(numbers[-1]))
+    has_likely_years = "1900" <= first[:4] <= last[:4] <= "2099"
+    if not (has_likely_years and len(first) == len(last) and len(first) in DIGIT_FORMATS):
+        return None
+    integers = numbers.astype(np.int64)
+    dates = pd.to_datetime(integers.astype(str), format=DIGIT_FORMATS[len(first)], errors="coerce")
+    return None if dates.hasnans or (integers != numbers).any() else dates
+
+
+def _calendar_spacings(times: pd.DatetimeIndex, rows: Rows) -> Iterator[np.ndarray]:
+    """Yield the spacings in the units of the calendar or the clock, the likeliest first."""
     ticks_per_hour = np.timedelta64(1, "h") / np.timedelta64(1, times.unit)
     hours = _spacings(times.asi8, rows) / ticks_per_hour
     # Daylight saving moves a spacing by an hour, also once it is stored as UTC.
