@@ -115,6 +115,12 @@ def test_one_axes_is_shared_by_all_clusters(model, levels):
     assert len(plt.get_fignums()) == 1
 
 
+def test_overlaid_clusters_never_share_a_colour():
+    X = np.arange(12.0)[:, None].repeat(3, axis=1)
+    ax = plot_clusters(DTWKMeans(12, random_state=0).fit(X), X, ax=plt.gca())[0, 0]
+    assert len({line.get_color() for line in ax.lines}) == 12
+
+
 def test_names_are_drawn_as_typed(model, levels):
     clusters = plot_clusters(model, levels, cluster_names=AWKWARD, channel_names=AWKWARD[:1])
     alignment = plot_alignment([0, 1], [1, 2], names=AWKWARD)
@@ -180,6 +186,7 @@ def test_coreset_of_equal_weights_and_ragged_tracks(tracks):
         ({"channels": [1]}, ValueError, "from 0 to 0"),
         ({"channels": "a"}, ValueError, "from 0 to 0"),
         ({"cluster_names": "ab"}, ValueError, "list of 2 name"),
+        ({"cluster_names": {0: "low", 1: "high"}}, ValueError, "list of 2 name"),
         ({"channel_names": ["a", "b"]}, ValueError, "list of 1 name"),
         ({"ax": "left"}, TypeError, "matplotlib Axes"),
     ],

@@ -71,7 +71,8 @@ def plot_alignment(
     >>> axes[0, 0].get_title()
     'DTW distance 2'
     """
-    first, second = read_one(x, "x").series[0], read_one(y, "y").series[0]
+    first = read_one(x, "x").series[0]
+    second = read_one(y, "y").series[0]
     names = read_names("names", names, 2, "Series")
     views = choose_views(first.shape[1], trajectory, channels, channel_names)
     path, distance = dtw_path(first, second, p=p, window=window)

@@ -1,8 +1,10 @@
 """Clusters with their centres."""
 
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps, rcParams
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
@@ -12,7 +14,6 @@ from sklearn.utils.validation import check_is_fitted
 from .._boundary.parameters import check_count
 from .._boundary.pipelines import last_step
 from .._boundary.series import read_series
-from .._engine.collection import Collection
 from ._panels import count_rows, get_panels
 from ._sampling import describe_sample, sample_rows
 from ._text import add_legend, read_names, set_title
@@ -35,12 +36,24 @@ def _reach_clusterer(estimator: Any, X: Any) -> tuple[Any, Any]:
     return estimator, X
 
 
-def _darker(color: str) -> tuple[float, ...]:
+def _distinct_colors(count: int) -> list[Any]:
+    """Follow the style's colours if there are enough, for a legend must not repeat one."""
+    if count <= len(rcParams["axes.prop_cycle"].by_key().get("color", [])):
+        return [f"C{number}" for number in range(count)]
+    return list(colormaps["turbo"](np.linspace(0.05, 0.95, count)))
+
+
+def _darker(color: Any) -> tuple[float, ...]:
     return tuple(0.7 * part for part in to_rgb(color))
 
 
+def _opacity(members: Sized) -> float:
+    """Fade the lines as they grow in number, so that their density shows."""
+    return float(np.clip(12 / max(len(members), 1), 0.05, 0.7))
+
+
 def _draw_center(ax: Axes, view: View, points: np.ndarray, color: Any) -> Line2D:
-    has_dots = len(points) <= (_MOST_DOTS if view.is_trajectory else 1)
+    has_dots = len(points) == 1 or (view.is_trajectory and len(points) <= _MOST_DOTS)
     (line,) = ax.plot(
         *points.T,
         color=color,
@@ -53,20 +66,6 @@ def _draw_center(ax: Axes, view: View, points: np.ndarray, color: Any) -> Line2D
     if view.is_trajectory:  # otherwise a route and its reverse would look alike
         x, y = points[0]
         ax.scatter(x, y, s=50, marker="s", facecolor="white", edgecolor=color, zorder=4)
-    return line
-
-
-def _draw_cluster(
-    panels: np.ndarray,
-    views: list[View],
-    members: Collection,
-    center: tuple[np.ndarray, np.ndarray | None],
-    colors: tuple[Any, Any],
-) -> Line2D:
-    alpha = float(np.clip(12 / max(len(members), 1), 0.05, 0.7))
-    for panel, view in zip(panels, views, strict=True):
-        view.draw_many(panel, members, colors=colors[0], linewidths=0.8, alpha=alpha)
-        line = _draw_center(panel, view, view.points(*center), colors[1])
     return line
 
 
@@ -132,17 +131,21 @@ def plot_clusters(
     views = choose_views(series.n_channels, trajectory, channels, channel_names)
     labels = np.asarray(clusterer.predict(X))
 
-    is_overlaid = ax is not None and count_rows(ax, views) == 1 < len(centers)
+    is_overlaid = ax is not None and count_rows(ax, views) == 1 and len(centers) > 1
     panels = get_panels(ax, 1 if is_overlaid else len(centers), views, same_scale=True)
+    colors = _distinct_colors(len(centers))
     lines, titles = [], []
-    for number, center in enumerate(centers):
+    for number, (center, color) in enumerate(zip(centers, colors, strict=True)):
         rows = np.flatnonzero(labels == number)
-        members, times = series.take(sample_rows(rows, limit)), None
+        members = series.take(sample_rows(rows, limit))
+        times = None
         if len(members) and not trajectory:
             center, times = lay_out_center(center, members, getattr(clusterer, "p", 2))
-        row, color = panels[0 if is_overlaid else number], f"C{number}"
-        colors = color, _darker(color) if is_overlaid else "black"
-        lines.append(_draw_cluster(row, views, members, (center, times), colors))
+        center_color = _darker(color) if is_overlaid else "black"
+        for panel, view in zip(panels[0 if is_overlaid else number], views, strict=True):
+            view.draw_many(panel, members, colors=[color], linewidths=0.8, alpha=_opacity(members))
+            line = _draw_center(panel, view, view.points(center, times), center_color)
+        lines.append(line)
         titles.append(f"{names[number]}: {describe_sample(len(members), len(rows))}")
     if is_overlaid:
         add_legend(panels[0, 0], lines, titles)

@@ -31,6 +31,7 @@ def _weight_scale(weights: np.ndarray) -> ScalarMappable:
 
 def _add_colorbar(panels: np.ndarray, scale: ScalarMappable) -> None:
     low, high = np.array(scale.get_clim())
+    # Over three powers of ten, ticks between the powers would crowd the bar.
     ticks = LogLocator(subs=(1, 2, 5)) if high < 1000 * low else None
     bar = panels[0].figure.colorbar(scale, ax=panels, label="weight", ticks=ticks, format="%g")
     bar.ax.yaxis.set_minor_formatter(NullFormatter())
@@ -84,15 +85,17 @@ def plot_coreset(
             f"sampler must be a fitted DTWCoresetSampler; got {type(sampler).__name__}. "
             "Of a Pipeline, pass that step, as in pipeline[0]."
         )
-    series, weights = read_series(sampler.coreset_, gap_advice=None).series, sampler.sample_weight_
+    series = read_series(sampler.coreset_, gap_advice=None).series
+    weights = sampler.sample_weight_
     views = choose_views(series.n_channels, trajectory, channels, channel_names)
-    rows, scale = sample_rows(np.arange(len(series)), limit), _weight_scale(weights)
+    rows = sample_rows(np.arange(len(series)), limit)
     rows = rows[np.argsort(weights[rows], kind="stable")]  # the heaviest end up on top
+    scale = _weight_scale(weights)
+    colors = scale.to_rgba(weights[rows])
     widths = np.interp(np.asarray(scale.norm(weights[rows])), (0, 1), (_THINNEST, _THICKEST))
 
     panels = get_panels(ax, 1, views)
     for panel, view in zip(panels[0], views, strict=True):
-        colors = scale.to_rgba(weights[rows])
         view.draw_many(panel, series.take(rows), colors=colors, linewidths=widths)
     _add_colorbar(panels[0], scale)
     size = describe_sample(len(rows), len(series))

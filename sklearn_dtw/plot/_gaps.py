@@ -102,7 +102,8 @@ def plot_filled_gaps(
     >>> axes[0, 0].get_title()
     'south'
     """
-    limit, gappy = check_count("max_series", max_series), _read_every_step(X, "X")
+    limit = check_count("max_series", max_series)
+    gappy = _read_every_step(X, "X")
     repairs = {"filled": _read_like(gappy, filled, "filled")}
     if truth is not None:
         repairs["truth"] = _read_like(gappy, truth, "truth")

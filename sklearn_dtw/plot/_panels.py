@@ -10,24 +10,32 @@ from matplotlib.axes import Axes
 from ._views import View
 
 # Width and height, in inches.
-_TIME_PANEL, _TRAJECTORY_PANEL, _SMALLEST_FIGURE = (3.8, 2.5), (3.2, 3.2), (7.0, 4.0)
+_TIME_PANEL = (3.8, 2.5)
+_TRAJECTORY_PANEL = (3.2, 3.2)
+_SMALLEST_FIGURE = (7.0, 4.0)
+
+
+def _count_columns(n_items: int, n_views: int) -> int:
+    if n_views > 1:
+        return n_views
+    # Items of a single panel wrap into a near square, and do not make one tall column.
+    return n_items if n_items <= 3 else math.ceil(math.sqrt(n_items))
 
 
 def _new_panels(n_items: int, views: list[View], same_scale: bool) -> np.ndarray:
-    # Items of a single panel wrap into a near square, and do not make one tall column.
-    n_columns = len(views) if len(views) > 1 else math.ceil(math.sqrt(n_items))
-    n_columns = 3 if (n_items, len(views)) == (3, 1) else n_columns
+    is_trajectory = views[0].is_trajectory
+    n_columns = _count_columns(n_items, len(views))
     n_rows = math.ceil(n_items * len(views) / n_columns)
-    width, height = _TRAJECTORY_PANEL if views[0].is_trajectory else _TIME_PANEL
+    width, height = _TRAJECTORY_PANEL if is_trajectory else _TIME_PANEL
     size = np.array([width * n_columns, height * n_rows])
     size *= max(1, (_SMALLEST_FIGURE / size).min())
     figure = plt.figure(figsize=tuple(size), layout="constrained")
     panels = np.empty((n_items, len(views)), dtype=object)
     for place, (item, column) in enumerate(np.ndindex(panels.shape), 1):
-        first = panels[0, column] if same_scale else None
-        panels[item, column] = figure.add_subplot(
-            n_rows, n_columns, place, sharey=first, sharex=first if views[0].is_trajectory else None
-        )
+        sharey = panels[0, column] if same_scale else None
+        sharex = sharey if is_trajectory else None
+        panel = figure.add_subplot(n_rows, n_columns, place, sharex=sharex, sharey=sharey)
+        panels[item, column] = panel
     return panels
 
 

@@ -1,6 +1,6 @@
 """Users' names in a picture, drawn as typed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -14,7 +14,8 @@ def read_names(name: str, given: Any, count: int, default: str) -> list[str]:
     """Return `count` names: the given ones, or the default word with a number."""
     if given is None:
         return [f"{default} {number}" for number in range(count)]
-    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    # A dict would give its keys, and a set any order.
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping | set)
     names = [str(one) for one in given] if is_list else []
     if len(names) != count:
         found = len(names) if is_list else repr(given)

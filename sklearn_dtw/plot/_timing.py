@@ -14,8 +14,9 @@ def _stretches(center: np.ndarray, member: np.ndarray, p: float) -> np.ndarray:
     """Return the first and last step of the member that each point is aligned to."""
     points, steps = dtw_path(center, member, p=p)[0].T
     every = np.arange(len(center))
-    first, after = np.searchsorted(points, every), np.searchsorted(points, every, side="right")
-    return np.column_stack([steps[first], steps[after - 1]])
+    first = np.searchsorted(points, every)
+    last = np.searchsorted(points, every, side="right") - 1
+    return np.column_stack([steps[first], steps[last]])
 
 
 def lay_out_center(

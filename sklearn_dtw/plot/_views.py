@@ -51,22 +51,21 @@ class View:
         points = self.points(series)
         (line,) = ax.plot(*points.T, **style)
         if len(dots := _isolated(points)):
-            ax.scatter(
-                dots[:, 0], dots[:, 1], s=9, color=line.get_color(), zorder=line.get_zorder()
-            )
+            x, y = dots.T
+            ax.scatter(x, y, s=9, color=line.get_color(), zorder=line.get_zorder())
         return line
 
-    def draw_many(self, ax: Axes, series: Iterable[np.ndarray], **style: Any) -> LineCollection:
+    def draw_many(self, ax: Axes, series: Iterable[np.ndarray], **style: Any) -> None:
         curves = [self.points(one) for one in series]
         lines = LineCollection(curves, **style)
         ax.add_collection(lines)
         ax.autoscale_view()
         dots = [_isolated(curve) for curve in curves]
-        if any(counts := [len(some) for some in dots]):
+        counts = [len(some) for some in dots]
+        if any(counts):
             colors = np.broadcast_to(lines.get_edgecolor(), (len(curves), 4))
             x, y = np.concatenate(dots).T
             ax.scatter(x, y, s=4, color=np.repeat(colors, counts, axis=0))
-        return lines
 
 
 def _read_channels(channels: Any, n_channels: int) -> list[int]:
