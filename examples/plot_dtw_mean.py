@@ -30,8 +30,8 @@ for ax, window, name in zip(axes[0], [0, None], ["Euclidean", "DTW"], strict=Tru
 
 means = {"Euclidean": (early + late) / 2, "DTW": dtw_mean([early, late], random_state=0)}
 for ax, (name, mean) in zip(axes[1], means.items(), strict=True):
-    ax.plot(np.column_stack([early, late]), alpha=0.4)
-    ax.plot(mean, color="black", linewidth=2)
+    ax.plot(np.column_stack([early, late]), alpha=0.4, linewidth=5)
+    ax.plot(mean, color="black")
     ax.set(title=f"{name} mean", xlabel="time step", ylabel="value")
 
 plt.show()

@@ -16,8 +16,9 @@ from sklearn_dtw.datasets import make_peaks
 from sklearn_dtw.plot import plot_clusters
 
 # Four classes: one or two peaks, and one or two valleys.
-peaks, y = make_peaks(200, length=60, random_state=0)
-X = np.concatenate([peaks[:100][np.argsort(y[:100])], -peaks[100:][np.argsort(y[100:])]])
+peaks, y = make_peaks(100, length=60, random_state=0)
+peaks = peaks[np.argsort(y)]
+X = np.concatenate([peaks, -peaks])
 
 candidates = [2, 3, 4, 5, 6, 7]
 search = GridSearchCV(

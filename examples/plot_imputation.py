@@ -17,7 +17,8 @@ from sklearn_dtw.plot import plot_filled_gaps
 
 truth, y = load_trace()
 truth = truth[:, :, 0]
-steps, rng = np.arange(truth.shape[1]), np.random.default_rng(0)
+steps = np.arange(truth.shape[1])
+rng = np.random.default_rng(0)
 
 X = truth.copy()
 for series in X[::2]:
