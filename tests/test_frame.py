@@ -7,6 +7,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import pytest
+from dateutil.parser import isoparse
 from numpy.testing import assert_array_equal
 
 from sklearn_dtw import series_from_frame
@@ -99,8 +100,7 @@ GRIDS = {
     "spring hours": dates("h", "2024-03-30 22:00", "Europe/Berlin"),
     "autumn hours": dates("h", "2024-10-26 22:00", "Europe/Berlin"),
     "two offsets": pd.Index(
-        datetime.datetime.fromisoformat(one.isoformat())
-        for one in dates("h", "2024-10-26 22:00", "Europe/Berlin")
+        isoparse(one.isoformat()) for one in dates("h", "2024-10-26 22:00", "Europe/Berlin")
     ),
     "clock hours": dates("2h", "2024-03-30 21:00").tz_localize("Europe/Berlin"),
     "spring days": dates("D", tz="Europe/Berlin"),
@@ -241,10 +241,7 @@ def test_missing_entries_become_nan(dtype):
 
 @pytest.mark.parametrize(
     "text",
-    [
-        "id,t,x\n,,\nb,1,3\n\na,1,1\n,,\na,2,2\n",
-        "id,t,x,,\nb,1,3,,\na,1,1,,\na,2,2,,\n",
-    ],
+    ["id,t,x\n,,\nb,1,3\n\na,1,1\n,,\na,2,2\n", "id,t,x,,\nb,1,3,,\na,1,1,,\na,2,2,,\n"],
     ids=["rows", "columns"],
 )
 def test_empty_spreadsheet_rows_and_columns_are_skipped(text):

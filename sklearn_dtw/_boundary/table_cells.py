@@ -114,19 +114,19 @@ def _as_date_times(times: pd.Index, label: Hashable) -> pd.DatetimeIndex:
     import pandas as pd
 
     # pandas keeps date times as objects if their zones differ, as summer's and winter's do.
-    zones = {getattr(one, "tzinfo", None) for one in times} if times.dtype == object else set()
-    if len(zones) <= 1:
+    if times.dtype != object:
         return pd.DatetimeIndex(times)
-    if None in zones:
+    has_zone = [getattr(one, "tzinfo", None) is not None for one in times]
+    if any(has_zone) and not all(has_zone):
         raise TypeError(
             f"Column {label!r} mixes times with and without a time zone. If the latter are in "
             "UTC, convert it with pandas.to_datetime(..., utc=True)."
         )
-    return pd.to_datetime(times, utc=True)
+    return pd.to_datetime(times, utc=all(has_zone))
 
 
 def _describe_content(column: pd.Series | pd.Index) -> str:
-    """Show an entry, if there is one the entry that keeps a column from parsing."""
+    """Show the first entry that is no number, or else the first of all."""
     import pandas as pd
 
     entries = pd.Series(column.dropna().to_numpy(dtype=object), dtype=object)
