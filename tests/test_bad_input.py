@@ -73,13 +73,24 @@ def forbid_distances(monkeypatch):
         list("abcdef"),
         list("123456"),
         pd.Categorical(list("ababab")),
+        pd.Categorical([1, 2, 1, 2, 1, 2]),
         pd.date_range("2020-01-01", periods=6),
         pd.date_range("2020-01-01", periods=6, tz="UTC"),
         pd.period_range("2020-01", periods=6, freq="M"),
         pd.to_timedelta(np.arange(6), unit="s"),
         np.arange(6) * 1j,
     ],
-    ids=["text", "digits", "category", "date", "zoned date", "period", "duration", "complex"],
+    ids=[
+        "text",
+        "digits",
+        "category",
+        "coded category",
+        "date",
+        "zoned date",
+        "period",
+        "duration",
+        "complex",
+    ],
 )
 def test_a_column_that_is_not_numeric_is_named(column):
     frame = pd.DataFrame(good()[..., 0], columns=list("vwxyz")).assign(stray=column)
@@ -98,6 +109,7 @@ def test_what_is_not_a_dense_collection_of_real_series_is_refused(name):
     assert_refused(calls, table[0], r"shape \(5,\).*\[x\]")
     assert_refused(calls, good()[..., None], r"shape \(6, 5, 1, 1\)")
     assert_refused(calls, [], "empty")
+    assert_refused(calls, table.view([(field, float) for field in "vwxyz"]), "records")
     assert_refused(calls, table[:, :0], "empty")
 
 

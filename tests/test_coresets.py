@@ -169,3 +169,17 @@ def test_batches_of_other_lengths_with_gaps_and_weights(rng):
     assert_array_equal(sampler.sample_weight_, [1, 1, 1, 2, 3])
     assert_array_equal(sampler.coreset_[:3, :10], short)
     assert_array_equal(sampler.coreset_[3:], long)
+
+
+def test_weights_for_the_sampler_alone_get_a_warning(rng):
+    X, weights = rng.random((40, 6)), np.arange(40)
+    pipeline = make_pipeline(DTWCoresetSampler(2), SeriesScaler(), DTWKMeans(2))
+    with pytest.warns(UserWarning, match="Pass the weights to both"):
+        pipeline.fit(X, dtwcoresetsampler__sample_weight=weights)
+
+
+def test_editing_a_result_does_not_change_the_sampler(rng):
+    sampler = DTWCoresetSampler(2, epsilon=1e-200).fit(rng.random((40, 6)))
+    sampler.sample_weight_[:] = sampler.sample_indices_[:] = 0
+    assert sampler.sample_weight_.tolist() == [1] * 40
+    assert sampler.sample_indices_.tolist() == list(range(40))

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from dateutil.parser import isoparse
 from numpy.testing import assert_array_equal
@@ -129,7 +130,6 @@ def test_exactly_the_lost_steps_are_gaps(times, lost):
 )
 @pytest.mark.parametrize("as_level", [False, True])
 def test_arrow_columns_read_like_plain_ones(grid, as_level):
-    pa = pytest.importorskip("pyarrow")
     plain = one_series(GRIDS[grid]).drop([1]).assign(id="a")[::-1]
     frame = pa.Table.from_pandas(plain).to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
     series, ids = convert(frame.set_index("t") if as_level else frame, values="x")
@@ -138,7 +138,6 @@ def test_arrow_columns_read_like_plain_ones(grid, as_level):
 
 
 def test_arrow_periods_are_not_numbers_and_nan_is_empty():
-    pa = pytest.importorskip("pyarrow")
     months = pd.Series(GRIDS["periods"][:3])
     periods = pd.arrays.ArrowExtensionArray(pa.array(months))
     assert convert(one_series([0, 0, 0]).assign(id=periods))[1].tolist() == months.tolist()

@@ -121,3 +121,23 @@ def test_straight_lines_in_gappy_donors_do_not_leak_into_fillings(rng):
     X = np.sin(np.linspace(0, 40, 80)) + 0.01 * rng.standard_normal((30, 80))
     gappy = with_stretches_hidden(rng, X, 0.3)
     assert np.abs(DTWImputer().fit_transform(gappy) - X).max() < 0.1
+
+
+@pytest.mark.parametrize("filler", [DTWImputer(), DTWKLMedian(1, random_state=0)])
+@pytest.mark.parametrize("n", [30, 300])
+def test_one_series_spike_stays_out_of_the_others_gaps(rng, filler, n):
+    X = np.sin(np.linspace(0, 2 * np.pi, 96)) + 0.1 * rng.standard_normal((n, 96))
+    gappy = X.copy()
+    gappy[::2, 40:55], gappy[1, 47] = np.nan, 9999
+    filled = getattr(filler.fit(gappy), "fill_gaps", filler.transform)(gappy)
+    assert np.abs(filled - X)[::2].max() < 0.6
+    assert np.abs(getattr(filler, "cluster_centers_", 0)).max() < 1.5
+
+
+@each_filler
+@pytest.mark.parametrize("level", [0.0, 70.0])
+def test_a_dead_meter_stays_dead_in_its_gap(rng, fitted, level):
+    X = 100 * np.sin(np.linspace(0, 2 * np.pi, 96)) + rng.standard_normal((50, 96))
+    dead = np.full((1, 96), level)
+    dead[0, 30:60] = np.nan
+    assert_allclose(fitted(X)(dead), level, atol=1e-9)

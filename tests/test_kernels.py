@@ -26,7 +26,7 @@ from sklearn_dtw._engine.mending import bridged, interpolated, stretched, warped
 from sklearn_dtw._engine.metric import Metric
 from sklearn_dtw._engine.ordering import distinct_series
 from sklearn_dtw._engine.paths import find_paths
-from sklearn_dtw._engine.scaling import variances
+from sklearn_dtw._engine.scaling import damp, variances
 
 # (channels, p, has a window): each compiles its own kernels, and together they
 # reach every branch of the cost.
@@ -219,6 +219,19 @@ def test_bridges(seed, sizes):
     for x, guide, result in zip(X, guides, filled, strict=True):
         expected = [naive.bridge(x[:, channel], guide[:, channel]) for channel in range(2)]
         assert_allclose(result.T, expected, atol=1e-8)
+
+
+@given(seed=seeds, sizes=length_lists)
+def test_damped_guides(seed, sizes):
+    rng = np.random.default_rng(seed)
+    X, guides = gappy_walks(rng, sizes), [3 * guide for guide in walks(rng, sizes, 2)]
+    damped = Collection.of(guides)
+    damp(damped.values, Collection.of(X))
+    for x, guide, result in zip(X, guides, damped, strict=True):
+        level, own = np.nanmean(x, axis=0), np.nanstd(x, axis=0)
+        other = np.nanstd(guide + 0 * x, axis=0)
+        gain = np.divide(own, other - own, out=np.ones(2), where=other > 2 * own)
+        assert_allclose(result, level + gain * (guide - level), atol=1e-10)
 
 
 @given(seeds, lengths)

@@ -111,9 +111,21 @@ def test_a_flat_series_scales_to_zero_despite_rounding():
 
 @pytest.mark.parametrize(
     ("lengths", "window", "expected"),
-    [([20] * 3, None, 20), ([19, 20, 21], None, 19), ([5, 20, 90], None, 15), ([5, 20, 90], 2, 20)],
+    [
+        ([20] * 3, None, 20),
+        ([19, 20, 21], None, 19),
+        ([5, 20, 90], None, 15),
+        ([5, 20, 90], 2, 20),
+        ([20, 20, 3], None, 20),
+        ([12, 12, 12, 200, 200], None, 44),
+    ],
 )
 def test_the_default_center_length(rng, lengths, window, expected):
     X = walks(rng, lengths)
     assert DTWKMeans(1, window=window).fit(X).cluster_centers_.shape[1] == expected
     assert len(dtw_mean(X, window=window)) == expected
+
+
+def test_one_short_row_does_not_cost_the_others_their_detail():
+    X = [[0, 9, 0, 9, 0, 9, 0, 9]] * 2 + [[1, 1]]
+    assert DTWKMeans(2, random_state=0).fit(X).inertia_ == 0

@@ -246,3 +246,9 @@ def test_the_exact_solver_refuses_too_large_a_coreset(n_rows, coreset_size, capp
 def test_the_exact_solver_takes_a_coreset_at_its_limit(capped):
     labels = capped(sd.DTWKLMedian(1, solver="exact").fit_predict, two_levels(300))
     assert labels.tolist() == [0] * 300
+
+
+@pytest.mark.parametrize("model", [sd.DTWKLMedian(1251), sd.DTWCoresetSampler(2501)])
+def test_so_many_clusters_that_their_closure_is_too_large_are_refused(model, capped):
+    with pytest.raises(ValueError, match=r"closure of 5,00\d points.*n_clusters"):
+        capped(model.fit, two_levels(20_000))

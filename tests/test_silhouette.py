@@ -1,6 +1,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from samples import walks, warped_classes, with_stretches_hidden
 from sklearn.frozen import FrozenEstimator
@@ -91,3 +92,17 @@ def test_unshuffled_folds_of_sorted_rows_name_the_cause(rng, k, n_folds):
     with pytest.warns(UserWarning, match="sorted by class|non-finite") as caught:
         search.fit(X[np.argsort(y)])
     assert any("shuffle=True" in str(warning.message) for warning in caught)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [0, 1, None, 1],
+        ["a", "b", np.nan, "b"],
+        pd.array([0, 1, None, 1], dtype="Int64"),
+        np.ma.array([0, 1, 0, 1], mask=[0, 0, 1, 0]),
+    ],
+)
+def test_a_missing_label_is_named(labels):
+    with pytest.raises(ValueError, match="labels is NaN in row 2"):
+        dtw_silhouette_score(np.eye(4), labels)

@@ -7,6 +7,7 @@ import numpy as np
 from .._engine.closure import closure, closure_to_nearest
 from .._engine.collection import Collection
 from .._engine.distances import nearest_centers
+from .._engine.limits import check_closure
 from .._engine.pairwise import pairwise_distances
 from .job import Job
 from .medians import Median
@@ -15,6 +16,7 @@ from .weighted import Weighted
 
 # The inner level holds a square table of its input, and a closure takes cubic time.
 MAX_SAMPLE, MAX_CLOSURE = 1000, 300
+FEWER_CLUSTERS = "Its size follows n_clusters: ask for fewer, or use DTWKMeans."
 
 
 def sample_size(n: int, k: int, cap: int) -> int:
@@ -61,6 +63,7 @@ def k_median(data: Weighted, k: int, rule: Median) -> tuple[Collection, np.ndarr
         return simple.take(k_routine(distances, row_weights, k, job))
 
     size = sample_size(len(data), k, MAX_SAMPLE)
+    check_closure(sample_size(size, k, MAX_CLOSURE), FEWER_CLUSTERS)
     first = solve(*_draw(data.weights, size, job.rng))
     cells, costs = nearest_centers(data.series, first, job.metric, job.n_jobs)
     far = _farthest(costs, size)

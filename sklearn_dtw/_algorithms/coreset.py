@@ -19,6 +19,7 @@ def default_center_length(median_length: int) -> int:
 
 def auto_size(k: int, epsilon: float, sampling: str = "stratified") -> int:
     """Return a number of draws calibrated by measurement, not Theorem 20's."""
+    epsilon = max(epsilon, 1e-9)  # enough to keep every row, and safe to square
     size = math.ceil(2 / epsilon**2 + 2 * k / epsilon)
     return size if sampling == "stratified" else 6 * size
 

@@ -15,7 +15,8 @@ from .._engine.limits import check_fillable
 from .._engine.mending import bridged, interpolated, stretched, warped
 from .._engine.metric import Metric
 from .._engine.parallel import chunks, run
-from .._engine.scaling import variances
+from .._engine.scaling import damp, variances
+from .outliers import is_wild
 from .weighted import canonical
 
 # Prices of a step off the diagonal, as shares of the series' variance.
@@ -27,6 +28,8 @@ _FALL_OFF = 3
 _RIDGE = 0.05
 # Gappy donors start with straight lines, which each pass replaces with better values.
 _DONOR_PASSES = 3
+# Under this share of gaps, donors seldom lack the same steps, and one pass will do.
+_FEW_GAPS = 0.01
 # Gaps shorter than this lean more on a straight line than on the donors.
 _HALF_TRUST = 0.1
 
@@ -40,6 +43,9 @@ def _combine(x: np.ndarray, guides: np.ndarray, costs: np.ndarray) -> np.ndarray
     n, m = costs.shape
     least = costs.min(axis=1, keepdims=True)
     weights = np.divide(least, costs, out=np.ones_like(costs), where=costs > 0) ** _FALL_OFF
+    weights /= weights.sum(axis=1, keepdims=True)
+    # Costs say nothing of what a donor holds inside the gap.
+    weights[is_wild(guides, np.nanmean(x, axis=1)[:, None, None], weights)] = 0
     weights /= weights.sum(axis=1, keepdims=True)
     guides, x = guides.reshape(n, m, -1), x.reshape(n, -1)
     # Taken relative to one donor, so that identical donors have no spread at all.
@@ -112,8 +118,9 @@ class Imputer:
         def fill(rows: np.ndarray) -> None:
             part = series.take(rows).compact()
             shortlist = self._shortlist(part, sketches, rows if are_donors else None)
-            filled = bridged(part, self._guides(part, shortlist), _HALF_TRUST)
-            out[series.take(rows).steps()] = filled.values
+            guides = self._guides(part, shortlist)
+            damp(guides, part)
+            out[series.take(rows).steps()] = bridged(part, guides, _HALF_TRUST).values
 
         parts, lengths = [], series.lengths[gappy]
         cells = (self.metric.cells(lengths, lengths) + 64 * lengths) * series.n_channels
@@ -140,8 +147,8 @@ def complete_donors(
     gappy = donors.with_gaps()
     if len(donors) - len(gappy) >= max(_SHORTLIST * n_neighbors, len(gappy) // 2):
         return donors.take(np.delete(np.arange(len(donors)), gappy))
-    filled = interpolated(donors)
-    for _ in range(_DONOR_PASSES if len(donors) > 1 else 0):
+    filled, is_sparse = interpolated(donors), np.isnan(donors.values).mean() < _FEW_GAPS
+    for _ in range(0 if len(donors) == 1 else 1 if is_sparse else _DONOR_PASSES):
         imputer, values = Imputer(filled, n_neighbors, metric, n_jobs), filled.values.copy()
         imputer.fill_into(values, donors, gappy, are_donors=True)
         filled = Collection(values, donors.starts, donors.lengths)

@@ -7,8 +7,9 @@ import numpy as np
 
 from .._engine.closure import closure
 from .._engine.distances import center_costs
+from .._engine.limits import check_closure
 from .._engine.pairwise import pairwise_distances
-from .bicriteria import MAX_CLOSURE
+from .bicriteria import FEWER_CLUSTERS, MAX_CLOSURE
 from .coreset import median_coreset
 from .job import Effort, Job
 from .lloyd import Clustering, assign, best_of, label, lloyd
@@ -67,6 +68,7 @@ def fit_klmedian(data: Weighted, settings: KLMedianSettings, job: Job) -> Cluste
     k, exact = settings.n_clusters, settings.solver == "exact"
     if exact:
         check_exact_size(min(len(data), settings.coreset_size))
+    check_closure(min(len(data), settings.coreset_size, 4 * k), FEWER_CLUSTERS)
     rule = Median(settings.length, job)
     coreset = median_coreset(data, k, settings.coreset_size, rule)
     solve = coreset_solver(coreset, k, settings.solver, rule)

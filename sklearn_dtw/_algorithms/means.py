@@ -18,14 +18,18 @@ _SCOUTING_BATCHES = 3
 
 
 def default_mean_length(data: Weighted, metric: Metric) -> int:
-    """Return 3/4 of the median length, which measures best, but no less than the least.
+    """Return 3/4 of the median length, which measures best, unless more is needed.
 
     Under a window it is the median, since a shorter centre would widen the band.
     """
-    median = data.median_length()
+    lengths, median, total = data.series.lengths, data.median_length(), data.weights.sum()
     if metric.radius_for(median) is not None:
         return median
-    return max(math.ceil(0.75 * median), int(data.series.lengths.min()))
+    if (half_mean := round(data.total(lengths) / total / 2)) > median:
+        return half_mean  # a large minority is far longer, and would not fit
+    if data.total(lengths == median) > total / 2:
+        return median  # the others were cut short, or ran on
+    return max(math.ceil(0.75 * median), int(lengths.min()))
 
 
 def resize(series: np.ndarray, length: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._engine.collection import Collection
+from .._engine.limits import check_matrix
 from .._engine.metric import Metric
 from .._engine.ordering import distinct_series
 from .._engine.pairwise import distance_tiles
@@ -21,6 +22,7 @@ def sample_rows(
 def silhouette(series: Collection, labels: np.ndarray, metric: Metric, n_jobs: int | None) -> float:
     """Return the mean silhouette. Labels are 0 to k - 1, and each is in use."""
     n, sizes = len(series), np.bincount(labels)
+    check_matrix(n, len(sizes))
     everyone = np.arange(n)
     sums = np.zeros((n, len(sizes)))
     for rows, columns, tile in distance_tiles(series, None, metric, n_jobs):

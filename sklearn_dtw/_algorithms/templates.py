@@ -11,9 +11,10 @@ from .._engine.averaging import Cluster, pull_centers
 from .._engine.collection import Collection
 from .._engine.mending import bridged, stretched, warped
 from .._engine.metric import Metric
-from .._engine.scaling import variances
+from .._engine.scaling import damp, variances
 from .job import Job
 from .lloyd import Clustering
+from .outliers import is_wild
 from .weighted import Weighted
 
 # The price of a step off the diagonal, as a share of the series' variance. Without
@@ -34,7 +35,10 @@ def make_templates(data: Weighted, state: Clustering, job: Job) -> list[np.ndarr
         group = Weighted(members, weights).sample(n_rows, job.rng)
         even = stretched(group.series, group.median_length()).values
         even = even.reshape(len(group), -1, members.n_channels)
-        templates[number] = np.average(even, axis=0, weights=group.weights)
+        level, shares = np.median(even, axis=(0, 1)), group.weights / group.weights.sum()
+        tame = np.flatnonzero(~is_wild(even, level, shares))
+        group = group.take(tame)
+        templates[number] = np.average(even[tame], axis=0, weights=group.weights)
         cluster = Cluster(templates[number], group.series.unfilled(), group.weights)
         if cluster.cells(metric).sum() <= _TEMPLATE_CELLS:
             refits[number] = cluster._replace(stiffness=_STIFFNESS * variances(cluster.members))
@@ -47,5 +51,6 @@ def make_templates(data: Weighted, state: Clustering, job: Job) -> list[np.ndarr
 def filled_along(templates: Collection, series: Collection, metric: Metric) -> Collection:
     """Fill each series along the template at its position."""
     guides, stiffness = stretched(templates, series.lengths), _STIFFNESS * variances(series)
+    damp(guides.values, series)
     laid = warped(guides, series, metric._replace(p=2.0), stiffness)
     return bridged(series, laid.values, _HALF_TRUST)

@@ -7,7 +7,7 @@ import numpy as np
 from .._boundary.arrays import as_floats
 from .._boundary.public import public
 from .._engine.closure import closure
-from .._engine.limits import MAX_CLOSURE_POINTS
+from .._engine.limits import check_closure
 
 
 @public
@@ -37,11 +37,7 @@ def metric_closure(distances: Any) -> np.ndarray:
            [1., 1., 0.]])
     """
     n_points = max(np.shape(distances), default=0)
-    if n_points > MAX_CLOSURE_POINTS:
-        raise ValueError(
-            f"The closure of {n_points:,} points is over the limit of {MAX_CLOSURE_POINTS:,}, "
-            "as its time is cubic. Use a sample or a coreset (DTWCoresetSampler)."
-        )
+    check_closure(n_points, "Use a sample or a coreset (DTWCoresetSampler).")
     table = as_floats(distances, "distances")
     if table.shape != (n_points, n_points) or n_points == 0:
         raise ValueError(f"distances must be a square matrix; got shape {table.shape}.")

@@ -29,7 +29,7 @@ from .._boundary.arrays import is_dask
 from .._boundary.blocks import row_blocks
 from .._boundary.dask_arrays import Blocks, count_channels
 from .._boundary.features import check_like_fit, remember_input
-from .._boundary.series import Input, Reader
+from .._boundary.series import Input, Reader, warn_if_one_series
 from .._boundary.weighted_series import unwrap
 from .._engine.collection import Collection
 from .._engine.metric import Metric
@@ -41,6 +41,10 @@ from .progress import round_progress
 
 # A coreset with fewer distinct series than this for each cluster gets a warning.
 _FEWEST_CORESET_ROWS = 5
+_WEIGHTS_FORGOTTEN = (
+    "The sampler was given sample_weight but this clusterer was not, so its fit is "
+    "unweighted. Pass the weights to both steps."
+)
 _TURN_IMPUTE_ON = "Set impute=True, or fill gaps first with DTWImputer."
 
 
@@ -147,6 +151,8 @@ class BaseClusterer(
         plan, metric = self._plan(unwrap(X)[1] is not None), self._metric()
         check.check_flag("impute", self.impute)
         job = check.check_job(metric, self.random_state, self.n_jobs)
+        if sample_weight is None and getattr(X, "needs_weights", False):
+            warnings.warn(_WEIGHTS_FORGOTTEN, UserWarning, stacklevel=2)
         fit = self._fit_on_dask if is_dask(unwrap(X)[0]) else self._fit_in_memory
         with round_progress(self) as report, team():
             predictor, tally, n_iter = fit(X, sample_weight, plan, replace(job, report=report))
@@ -181,6 +187,7 @@ class BaseClusterer(
             data = predictor.read(*block)
         check_like_fit(self, X, data.series.n_channels)
         if len(blocks) == 1:
+            warn_if_one_series("X", data, predictor.centers.shapes)
             return method(predictor, data)
         out = np.empty((len(X), *(X.shape[1:] if shape is None else shape)), dtype)
         with team():

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._boundary import parameters as check
 from .._boundary.features import check_like_fit, remember_input
 from .._boundary.public import public
-from .._boundary.series import check_range, read_series
+from .._boundary.series import check_range, read_series, warn_if_one_series
 from .._engine.collection import Collection
 from .._engine.metric import Metric
 from .._engine.neighbors import find_neighbors
@@ -128,6 +128,7 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
                 f"training series, but n_samples_fit = {self.n_samples_fit_}."
             )
         references = Collection.end_to_end(np.asarray(self._values), np.array(self._lengths))
+        warn_if_one_series("X", data, references)
         parts = [
             find_neighbors(data.series.take(rows), references, count, radius, metric, n_jobs)
             for rows in row_progress(self, len(data))

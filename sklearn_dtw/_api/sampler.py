@@ -197,6 +197,7 @@ class DTWCoresetSampler(SeriesTransformer):
         fit = self._fit_on_dask if is_dask(unwrap(X)[0]) else self._fit_in_memory
         weighted = fit(X, sample_weight, self._recipe(), self._new_seed())
         self._final = self._levels[0]  # it has the final size already
+        weighted.needs_weights = sample_weight is not None
         return weighted
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -254,10 +255,10 @@ class DTWCoresetSampler(SeriesTransformer):
 
     @property
     def sample_indices_(self) -> np.ndarray:
-        """The chosen series' rows in the input. Of equal series, the first is listed."""
-        return self._summary().rows
+        """The chosen series' rows in the input. Of merged equal series, the first is listed."""
+        return self._summary().rows.copy()
 
     @property
     def sample_weight_(self) -> np.ndarray:
         """The chosen series' weights, which add up to about the input's."""
-        return self._summary().weights
+        return self._summary().weights.copy()

@@ -78,11 +78,8 @@ def dtw_silhouette_score(
     """
     metric, n_jobs = check.check_metric(p, window), check.check_n_jobs(n_jobs)
     size = check.check_count_or(None, "sample_size", sample_size)
-    data, labels = read_series(X, p=metric.p), np.asarray(labels)
-    if labels.shape != (len(data),):
-        raise ValueError(f"labels must have shape ({len(data)},); got {labels.shape}.")
-    if (labels != labels).any():
-        raise ValueError(f"labels is NaN in row {np.argmax(labels != labels)}.")
+    data = read_series(X, p=metric.p)
+    labels = check.check_labels(labels, len(data))
     rows = sample_rows(data.series, labels, size, check.check_rng(random_state))
     return _score(data.series.take(rows), labels[rows], metric, n_jobs)
 

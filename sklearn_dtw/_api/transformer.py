@@ -1,6 +1,7 @@
 """What the transformers that return series share."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from .._boundary.features import check_like_fit, is_table, remember_input
 from .._boundary.forms import is_sequence
 from .._boundary.parameters import check_choice
 from .._boundary.series import Input
-from .._boundary.weighted_series import WeightedSeries, unwrap
+from .._boundary.weighted_series import unwrap
 
 
 class SeriesTransformer(
@@ -66,7 +67,11 @@ class SeriesTransformer(
         check_like_fit(self, X, data.series.n_channels)
         rows, multipliers = unwrap(X)
         result = self._contained(self._apply(data), rows)
-        return result if multipliers is None else WeightedSeries(result, multipliers)
+        if multipliers is None:
+            return result
+        weighted = copy(X)
+        weighted.series = result
+        return weighted
 
     def _contained(self, result: Any, X: Any) -> Any:
         """Put a result in the container of `set_output`, with the index of `X`."""

@@ -2,10 +2,13 @@
 
 import datetime
 import sys
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+
+from .headings import column_labels
 
 _REAL_KINDS = "biuf"
 _NOT_NUMBERS = (str, bytes, datetime.date, np.datetime64, np.timedelta64, complex)
@@ -24,15 +27,21 @@ def _not_numeric(name: str, found: Any) -> ValueError:
     )
 
 
+def is_missing(item: Any) -> bool:
+    # pandas is optional, so its NA is known by name.
+    return item is None or item is np.ma.masked or type(item).__name__ == "NAType"
+
+
 def _from_objects(array: np.ndarray, name: str) -> np.ndarray:
     numbers = np.empty(array.shape)
     for position, item in np.ndenumerate(array):
         # float() would read the text "1.5", and NumPy's dates, as numbers.
         if isinstance(item, _NOT_NUMBERS):
             raise _not_numeric(name, f"text, dates or complex values such as {item!r}")
+        if isinstance(item, np.ndarray | list | tuple) and np.ndim(item):
+            raise _not_numeric(name, "a sequence where one number belongs")
         try:
-            is_missing = item is None or type(item).__name__ == "NAType"  # pandas is optional
-            numbers[position] = np.nan if is_missing else float(item)
+            numbers[position] = np.nan if is_missing(item) else float(item)
         except TypeError as error:
             raise TypeError(f"{name} must hold real numbers: {error}.") from None
     return numbers
@@ -45,10 +54,17 @@ def _from_pandas(table: Any, name: str) -> np.ndarray:
         return _from_objects(table.astype(object).to_numpy(na_value=np.nan), name)
     if all(dtype.kind in _REAL_KINDS for dtype in table.dtypes):
         return table.astype(np.float64).to_numpy()
-    columns = [
-        _from_pandas(column, f"Column {label!r} of {name}") for label, column in table.items()
-    ]
-    return np.column_stack(columns)
+    return _from_columns(table.items(), name)
+
+
+def _from_columns(columns: Iterable[tuple[Any, Any]], name: str) -> np.ndarray:
+    """Convert column by column: a whole table's conversion would turn dates into numbers."""
+    converted = []
+    for label, column in columns:
+        if str(getattr(column, "dtype", "")) == "category":
+            raise _not_numeric(f"Column {label!r} of {name}", "categories")
+        converted.append(as_floats(column, f"Column {label!r} of {name}"))
+    return np.column_stack(converted)
 
 
 def as_floats(data: Any, name: str) -> np.ndarray:
@@ -66,11 +82,23 @@ def as_floats(data: Any, name: str) -> np.ndarray:
         return _from_pandas(data, name)
     if isinstance(data, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(data), np.nan, as_floats(data.data, name))
+    if len(labels := column_labels(data)):
+        return _from_columns(((label, data[label]) for label in labels), name)
+    if isinstance(data, list | tuple) and data and np.ma.isMaskedArray(data[0]) and data[0].ndim:
+        return as_floats(np.ma.stack(data), name)
+    is_indexed = isinstance(data, Sequence) or hasattr(data, "__array__")
+    if isinstance(data, Iterable) and not is_indexed:
+        raise TypeError(
+            f"{name} must be an array or a list, but it is a {type(data).__name__}. Make a "
+            "list of its series or values; a long table goes through series_from_frame."
+        )
     array = np.asarray(data)
     if array.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: {name} must hold real numbers.")
     if array.dtype.kind == "O":
         return _from_objects(array, name)
+    if array.dtype.names:
+        raise _not_numeric(name, "records, which need numpy's structured_to_unstructured")
     if array.dtype.kind not in _REAL_KINDS:
         raise _not_numeric(name, f"text or dates (dtype {array.dtype})")
     return array.astype(np.float64, copy=False)

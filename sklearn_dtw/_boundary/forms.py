@@ -8,6 +8,7 @@ import numpy as np
 
 from .._engine.collection import Collection, starts_of
 from .arrays import as_floats, is_dask
+from .headings import Headings, check_no_key_column, check_order, headings_of
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Layout:
     rows: Collection
     is_array: bool
     has_channel_axis: bool
+    headings: Headings = ()  # of the table, or of each series' channels
 
     @property
     def is_ragged(self) -> bool:
@@ -52,8 +54,10 @@ def is_sequence(data: Any) -> bool:
     """Tell a sequence of series from an array of numbers."""
     if isinstance(data, Sequence):
         return not isinstance(data, str | bytes)
-    is_flat = getattr(data, "ndim", None) == 1 and not is_dask(data)
-    return is_flat and getattr(data, "dtype", None) == np.dtype(object)
+    # A column of arrays or lists, in NumPy, pandas, polars or Arrow.
+    is_flat = len(getattr(data, "shape", [0])) == 1 and not is_dask(data)
+    can_be_cut = hasattr(data, "__array__") and hasattr(data, "__getitem__")
+    return is_flat and can_be_cut and np.asarray(data[:1]).dtype == object
 
 
 def _wrong_shape(name: str, found: str) -> ValueError:
@@ -64,7 +68,8 @@ def _wrong_shape(name: str, found: str) -> ValueError:
     )
 
 
-def _pack_array(array: np.ndarray, name: str) -> Layout:
+def _pack_array(data: Any, name: str) -> Layout:
+    array, headings = as_floats(data, name), headings_of(data)
     if array.ndim not in (2, 3):
         raise _wrong_shape(name, f"it has shape {array.shape}")
     if array.size == 0:
@@ -73,18 +78,23 @@ def _pack_array(array: np.ndarray, name: str) -> Layout:
             f"{name} is empty: it has 0 {what}(s) (shape={array.shape}) while a minimum "
             "of 1 is required."
         )
+    if headings:
+        check_no_key_column(headings, array, name)
     n, width = array.shape[:2]
     values = np.ascontiguousarray(array).reshape(n * width, -1)
     rows = Collection(values, np.arange(n) * width, np.full(n, width))
-    return Layout(rows, is_array=True, has_channel_axis=array.ndim == 3)
+    return Layout(rows, is_array=True, has_channel_axis=array.ndim == 3, headings=headings)
 
 
 def _pack_sequence(items: Any, name: str, first_row: int) -> Layout:
     series, has_channel_axis = [], False
+    headings: Headings = ()
     for row, item in enumerate(items, first_row):
         one = item
         if type(one) is not np.ndarray or one.dtype.kind != "f":
-            one = as_floats(item, f"Row {row} of {name}")
+            one, own = as_floats(item, f"Row {row} of {name}"), headings_of(item)
+            headings = headings or own
+            check_order(f"Row {row} of {name}", own, "an earlier row", headings)
         if one.ndim not in (1, 2):
             raise _wrong_shape(name, f"row {row} has shape {one.shape}")
         if one.size == 0:
@@ -102,11 +112,11 @@ def _pack_sequence(items: Any, name: str, first_row: int) -> Layout:
     values = np.empty((lengths.sum(), series[0].shape[1]))
     np.concatenate(series, out=values)
     rows = Collection(values, starts_of(lengths), lengths)
-    return Layout(rows, is_array=False, has_channel_axis=has_channel_axis)
+    return Layout(rows, is_array=False, has_channel_axis=has_channel_axis, headings=headings)
 
 
 def pack(data: Any, name: str = "X", first_row: int = 0) -> Layout:
     """Pack series of any form. A C-ordered float64 array is not copied."""
-    if is_sequence(data):
-        return _pack_sequence(data, name, first_row)
-    return _pack_array(as_floats(data, name), name)
+    if not is_sequence(data):
+        return _pack_array(data, name)
+    return _pack_sequence(data if isinstance(data, Sequence) else np.asarray(data), name, first_row)

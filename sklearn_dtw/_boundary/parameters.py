@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 
 from .._algorithms.job import Effort, Job
 from .._engine.metric import Metric
-from .arrays import as_floats
+from .arrays import as_floats, is_missing
 
 # A radius that no series reaches, and that the kernels' integers can hold.
 _MAX_RADIUS = 2**40
@@ -141,6 +141,17 @@ def check_some_weight(weights: np.ndarray) -> np.ndarray:
 
 def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     return check_some_weight(read_weights(sample_weight, n_rows))
+
+
+def check_labels(labels: Any, n_rows: int) -> np.ndarray:
+    # As objects, since NumPy would turn a NaN among text into the label "nan".
+    entries: np.ndarray = np.ma.asarray(labels, dtype=object).filled(np.nan)
+    if entries.shape != (n_rows,):
+        raise ValueError(f"labels must have shape ({n_rows},); got {entries.shape}.")
+    for row, entry in enumerate(entries):
+        if is_missing(entry) or entry != entry:
+            raise ValueError(f"labels is NaN in row {row}.")
+    return np.asarray(labels)
 
 
 def check_enough_rows(n_rows: int, n_clusters: int) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from .._engine.collection import Collection
 from .arrays import as_floats
 from .forms import Layout, pack
+from .headings import check_order, headings_of
 from .weighted_series import unwrap
 
 FILL_FIRST = "Fill gaps first with DTWImputer, or use a clusterer with impute=True."
@@ -125,12 +126,25 @@ def read_one(series: Any, name: str, p: float | None = None) -> Input:
             f"{name} must be one series, of shape (length,) or (length, n_channels); "
             f"got shape {array.shape}."
         )
-    return read_series([array], name, p=p)
+    return read_series([series if headings_of(series) else array], name, p=p)
 
 
 def check_channels(name: str, count: int, other: str, expected: int) -> None:
     if count != expected:
         raise ValueError(f"{name} has {count} channel(s), but {other} has {expected}.")
+
+
+def warn_if_one_series(name: str, data: Input, others: Collection) -> None:
+    """Notice a series (length, 1), such as a mean, that is read as many of one step."""
+    layout = data.layout
+    is_column = layout.is_array and not layout.has_channel_axis and layout.rows.lengths[0] == 1
+    if is_column and len(data) > 1 and others.lengths.max() > 1:
+        warnings.warn(
+            f"{name} has shape ({len(data)}, 1), which is read as {len(data)} series of one "
+            f"step. If it is one series, pass [{name}]; if not, {name}[..., None].",
+            UserWarning,
+            stacklevel=4,
+        )
 
 
 def check_range(p: float, *bounds: float) -> None:
@@ -155,4 +169,7 @@ def check_comparable(p: float, **inputs: Input) -> None:
     (first_name, first), *others = inputs.items()
     for name, other in others:
         check_channels(first_name, first.series.n_channels, name, other.series.n_channels)
+        check_order(name, other.layout.headings, first_name, first.layout.headings)
+        warn_if_one_series(name, other, first.series)
+        warn_if_one_series(first_name, first, other.series)
     check_range(p, *(bound for one in inputs.values() for bound in (one.low, one.high)))

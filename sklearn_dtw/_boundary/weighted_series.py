@@ -54,6 +54,8 @@ class WeightedSeries:
     array([0., 1.])
     """
 
+    needs_weights = False  # whether the multipliers were drawn for a `sample_weight`
+
     def __init__(self, series: Any, multipliers: Any) -> None:
         self.series = series
         self.multipliers = multipliers if is_dask(multipliers) else np.asarray(multipliers)

@@ -49,6 +49,14 @@ def check_path_table(n: int, m: int, cells_per_lane: float) -> None:
         )
 
 
+def check_closure(n_points: int, advice: str) -> None:
+    if n_points > MAX_CLOSURE_POINTS:
+        raise ValueError(
+            f"The closure of {n_points:,} points is over the limit of {MAX_CLOSURE_POINTS:,}, "
+            f"as its time is cubic. {advice}"
+        )
+
+
 def check_simplification(m: int, length: int, cubic: bool) -> None:
     if m * m * length > MAX_SIMPLIFY_WORK or (cubic and m > MAX_CUBIC_SIMPLIFY_STEPS):
         raise ValueError(

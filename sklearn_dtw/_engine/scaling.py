@@ -19,3 +19,8 @@ def standardized(series: Collection, with_mean: bool, with_std: bool) -> np.ndar
     flags = bool(with_mean), bool(with_std)
     moments.standardize(frozen(series.values), series.starts, series.lengths, *flags, out)
     return out
+
+
+def damp(guides: np.ndarray, series: Collection) -> None:
+    """Shrink, in place, each guide that is far livelier than its series, which is as long."""
+    moments.damp(frozen(series.values), series.starts, series.lengths, guides)
