@@ -8,7 +8,10 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 
-SUITES = "distances kmeans means klmedian coresets gaps neighbors matrix scaling cluster".split()  # noqa: SIM905
+SUITES = [
+    "distances", "kmeans", "means", "klmedian", "coresets", "gaps",
+    "neighbors", "matrix", "growth", "scaling", "cluster",
+]  # fmt: skip
 
 
 def main():
