@@ -1,5 +1,7 @@
 """The vectorised routines against the naive ones. CI also runs these with bounds checks."""
 
+from functools import partial
+
 import naive
 import numpy as np
 import pytest
@@ -24,6 +26,7 @@ from sklearn_dtw._engine.distances import paired_costs
 from sklearn_dtw._engine.medians import power_centers
 from sklearn_dtw._engine.mending import bridged, interpolated, stretched, warped
 from sklearn_dtw._engine.metric import Metric
+from sklearn_dtw._engine.nearest import Nearest, costs_with_each, nearest_centers
 from sklearn_dtw._engine.ordering import distinct_series
 from sklearn_dtw._engine.paths import find_paths
 from sklearn_dtw._engine.scaling import damp, variances
@@ -89,7 +92,10 @@ def test_pairs_with_gaps_and_penalties(n_channels, banded, seed, sizes, window):
     expected = [naive.table(x, y, 2, window, penalty)[-1, -1] for x, y, penalty in cases]
     arguments = Collection.of(X), Collection.of(Y), check_metric(2, window), penalties
     assert_allclose(paired_costs(*arguments), expected, rtol=1e-12)
-    paths = find_paths(*arguments)
+    limits = expected * rng.choice([0, 0.9, 1.001, 3], len(X))
+    within = np.where(expected <= limits, expected, np.inf)
+    assert_allclose(paired_costs(*arguments, limits), within, rtol=1e-12)
+    paths = find_paths(*arguments, limits if seed % 2 else np.multiply(expected, 1.001))
     assert_allclose(paths.costs, expected, rtol=1e-12)
     walked = np.split(np.column_stack(paths[:2]), np.cumsum(paths.sizes)[:-1])
     for (x, y, penalty), path, cost in zip(cases, walked, expected, strict=True):
@@ -100,14 +106,46 @@ def test_pairs_with_gaps_and_penalties(n_channels, banded, seed, sizes, window):
         assert squares + n_turns * penalty == pytest.approx(cost)
 
 
+@pytest.mark.parametrize(("n_channels", "p", "banded"), [FORMS[0], FORMS[1], FORMS[3]])
+@given(seed=seeds, sizes=length_lists, k=st.integers(1, 6), window=radii_or_fractions)
+def test_the_nearest_centre_whatever_the_guess(n_channels, p, banded, seed, sizes, k, window):
+    rng = np.random.default_rng(seed)
+    window = window if banded else None
+    # Whole numbers make ties, which the first centre wins. Long series turn skipping on.
+    X = [np.round(x) for x in walks(rng, [45, *rng.choice(sizes, 20)], n_channels)]
+    centers = [X[row] for row in [0, *rng.integers(0, 4, k - 1)]]
+    costs = np.array([[naive.table(x, c, p, window)[-1, -1] for x in X] for c in centers])
+    arguments = Collection.of(X), Collection.of(centers), check_metric(p, window), 1
+    wild = Nearest(rng.integers(0, k, 21), costs.min(axis=0) * rng.choice([0, 0.1, 1, 5], 21))
+    for guess in None, wild, Nearest(wild.labels, np.zeros(21)):
+        labels, least = nearest_centers(*arguments, guess)
+        assert_allclose(least, costs.min(axis=0), rtol=1e-12)
+        assert_allclose(costs[labels, range(21)], least, rtol=1e-12)
+        if p == 2:
+            assert_array_equal(labels, costs.argmin(axis=0))
+    assert_allclose(costs_with_each(*arguments, wild), np.minimum(costs, wild.costs), rtol=1e-12)
+
+
+@pytest.mark.parametrize("window", [None, 0.3])
+def test_the_nearest_centre_from_sketches(rng, window):
+    X, centers = walks(rng, rng.integers(80, 120, 300)), walks(rng, [90] * 5)
+    labels, costs = nearest_centers(*map(Collection.of, (X, centers)), check_metric(2, window), 2)
+    distances = pairwise_dtw(X, centers, window=window)
+    assert_array_equal(labels, distances.argmin(axis=1))
+    assert_allclose(np.sqrt(costs), distances.min(axis=1), rtol=1e-12)
+
+
 @pytest.mark.parametrize(("n_channels", "banded"), [(1, False), (1, True), (2, False)])
 @given(seed=seeds, sizes=length_lists, length=lengths, window=radii_or_fractions)
 def test_mm_step(n_channels, banded, seed, sizes, length, window):
     rng, window = np.random.default_rng(seed), window if banded else None
     start, *X = walks(rng, [length, *sizes], n_channels)
     weights = rng.uniform(0.1, 5, len(X))
-    mean = dtw_mean(X, method="mm", sample_weight=weights, init=start, window=window, max_iter=1)
-    assert_allclose(mean, naive.mm_step(start, X, weights, window), atol=1e-10)
+    mean = partial(dtw_mean, X, method="mm", sample_weight=weights, init=start, window=window)
+    first = naive.mm_step(start, X, weights, window)
+    assert_allclose(mean(max_iter=1), first, atol=1e-10)
+    if length > 1 and min(sizes) > length:  # or steps of the mean are equal, and paths tie
+        assert_allclose(mean(max_iter=2), naive.mm_step(first, X, weights, window), atol=1e-10)
 
 
 @given(seed=seeds, length=lengths, window=windows)
@@ -118,7 +156,7 @@ def test_subgradient_steps(seed, length, window):
     for batch, rate in enumerate(rates):
         sums, counts = naive.aligned_sums(expected, X[8 * batch :][:8], np.ones(8), window)
         expected -= np.minimum(rate, 1 / counts) * (counts * expected - sums)
-    cluster = Cluster(start, Collection.of(X), np.ones(24))
+    cluster = Cluster(start, Collection.of(X), np.ones(24), guesses=rng.uniform(0, 500, 24))
     (center,) = descend([cluster], [rates], check_metric(2, window), 1)
     assert_allclose(center, expected, atol=1e-10)
 
@@ -203,7 +241,9 @@ def test_warped_guides(seed, sizes):
     arguments = Collection.of(guides), Collection.of(X), Metric(), np.full(len(X), 0.1)
     paths = find_paths(*arguments)
     walked = np.split(np.column_stack(paths[:2]), np.cumsum(paths.sizes)[:-1])
-    for x, guide, path, result in zip(X, guides, walked, warped(*arguments), strict=True):
+    for x, guide, path, result in zip(
+        X, guides, walked, warped(*arguments, paths.costs / 2), strict=True
+    ):
         steps, seen = np.arange(len(x)), np.flatnonzero(~np.isnan(x).all(axis=1))
         shifts = [path[path[:, 1] == step, 0].mean() - step for step in seen]
         shifts = np.pad(np.interp(steps, [-1, *seen, len(x)], [0, *shifts, 0]), 1, "edge")

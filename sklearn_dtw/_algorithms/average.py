@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._engine.averaging import Cluster, pull_centers
+from .._engine.nearest import loosened
 from .job import Effort, Job
 from .lloyd import CenterRule, Clustering, best_of, has_settled, label, lloyd
 from .means import FullEpochs, MajorizeMinimize, Subgradient
@@ -47,12 +48,13 @@ def mm_mean(
 ) -> np.ndarray:
     mean = _best_start(data, MajorizeMinimize, length, effort, job) if start is None else start
     # With one centre there is nothing to assign, and each alignment gives the cost.
+    data, guesses = data.take(data.series.by_length()), None
     costs: list[float] = []
     while len(costs) < effort.max_iter and not has_settled(costs, effort.tol):
-        cluster = Cluster(mean, data.series, data.weights)
+        cluster = Cluster(mean, data.series, data.weights, guesses=guesses)
         (pull,) = pull_centers([cluster], job.metric, job.n_jobs)
-        mean = pull.mean(mean)
-        costs.append(pull.cost)
+        mean, guesses = pull.mean(mean), loosened(pull.costs)
+        costs.append(data.total(pull.costs))
     return mean
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from .._engine.closure import closure, closure_to_nearest
 from .._engine.collection import Collection
-from .._engine.distances import nearest_centers
 from .._engine.limits import check_closure
+from .._engine.nearest import nearest_centers
 from .._engine.pairwise import pairwise_distances
 from .job import Job
 from .medians import Median

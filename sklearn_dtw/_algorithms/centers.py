@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._engine.collection import Collection
-from .._engine.distances import center_costs, nearest_centers, paired_costs
+from .._engine.distances import center_costs, paired_costs
 from .._engine.limits import check_fillable
 from .._engine.metric import Metric
+from .._engine.nearest import nearest_centers
 from .._engine.parallel import CHUNK_CELLS, chunks, run
 from .templates import filled_along
 
 # Counted for each filling, however short, which bounds the memory of a chunk.
 _ROW_CELLS = 4096
-# What filling and measuring a series costs, in plain distances.
-_PASSES = 4
+_CHUNK_CELLS = 4 * CHUNK_CELLS
 
 
 def _others(rows: np.ndarray, n: int) -> np.ndarray | slice:
@@ -65,8 +65,8 @@ class Centers:
         check_fillable(lengths, self.metric)
         cells = self.metric.cells(lengths, lengths) * series.n_channels + _ROW_CELLS
         cells = cells * len(self.shapes)
-        parts = chunks(cells, 4 * CHUNK_CELLS)
-        run(function, [gappy[part] for part in parts], self.n_jobs, _PASSES * cells.sum())
+        parts = [gappy[part] for part in chunks(cells, _CHUNK_CELLS)]
+        run(function, parts, self.n_jobs, cells.sum(), _CHUNK_CELLS)
 
     def costs(self, series: Collection, gappy: np.ndarray) -> np.ndarray:
         """Return all costs (centres, series); `gappy` lists the rows with gaps."""

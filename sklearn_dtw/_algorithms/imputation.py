@@ -13,14 +13,14 @@ from .._engine.collection import Collection
 from .._engine.distances import paired_costs
 from .._engine.limits import check_fillable
 from .._engine.mending import bridged, interpolated, stretched, warped
-from .._engine.metric import Metric
+from .._engine.metric import SLACK, Metric
 from .._engine.parallel import chunks, run
 from .._engine.scaling import damp, variances
 from .outliers import is_wild
 from .weighted import canonical
 
 # Prices of a step off the diagonal, as shares of the series' variance.
-_STIFFNESSES = 0.05, 0.5
+_STIFFNESSES = 0.5, 0.05
 # Donors are shortlisted, this many for each neighbour, by sketches of this length.
 _SHORTLIST, _SKETCH_STEPS = 6, 32
 # A neighbour's weight falls with this power of its cost.
@@ -85,24 +85,28 @@ class Imputer:
             costs[np.arange(len(own)), own] = np.inf
             available -= 1
         size = min(_SHORTLIST * self.n_neighbors, available)
-        return np.argpartition(costs, size - 1, axis=1)[:, :size]
+        nearest = np.argpartition(costs, size - 1, axis=1)[:, :size]
+        ranking = np.argsort(np.take_along_axis(costs, nearest, axis=1), axis=1, stable=True)
+        return np.take_along_axis(nearest, ranking, axis=1)
 
     def _guides(self, series: Collection, shortlist: np.ndarray) -> np.ndarray:
         """Return a guide for each of some series of one length, end to end."""
         (n, size), length = shortlist.shape, int(series.lengths[0])
         m, rows, scale = min(self.n_neighbors, size), np.arange(n), variances(series)
-        donors = self.donors.take(shortlist.ravel())
-        if (donors.lengths != length).any():
-            donors = stretched(donors, length)
+        donors = stretched(self.donors.take(shortlist.ravel()), length)
         x, guides = series.values.reshape(n, length, -1), []
+        # Each alignment costs no more than the stiffer one before it, or than none at all.
+        misses = np.nan_to_num(donors.values.reshape(n, size, length, -1) - x[:, None], copy=False)
+        best_costs = np.sort(np.einsum("nslc,nslc->ns", misses, misses))[:, :m]
         for share in _STIFFNESSES:
             pairs = donors, series.take(np.repeat(rows, size)), self.metric
-            costs = paired_costs(*pairs, np.repeat(share * scale, size)).reshape(n, size)
+            limits = np.repeat(SLACK * best_costs[:, -1], size)
+            costs = paired_costs(*pairs, np.repeat(share * scale, size), limits).reshape(n, size)
             best = np.argsort(costs, axis=1, stable=True)[:, :m]
+            best_costs = np.take_along_axis(costs, best, axis=1)
             chosen = donors.take((best + size * rows[:, None]).ravel())
             pairs = chosen, series.take(np.repeat(rows, m)), self.metric
-            laid = warped(*pairs, np.repeat(share * scale, m)).values
-            best_costs = np.take_along_axis(costs, best, axis=1)
+            laid = warped(*pairs, np.repeat(share * scale, m), SLACK * best_costs.ravel()).values
             guides.append(_combine(x, laid.reshape(n, m, length, -1), best_costs))
         return np.mean(guides, axis=0).reshape(n * length, -1)
 
@@ -128,7 +132,7 @@ class Imputer:
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)
             parts += [gappy[alike[part]] for part in chunks(cells[alike], multiple=1)]
-        run(fill, parts, self.n_jobs, len(_STIFFNESSES) * cells.sum())
+        run(fill, parts, self.n_jobs, cells.sum())
 
 
 def choose_donors(series: Collection, limit: int, rng: np.random.Generator) -> Collection:

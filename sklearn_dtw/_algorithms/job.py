@@ -52,7 +52,7 @@ class Job:
         # A large start keeps all threads busy, however few starts there are.
         if cells > _LARGE_START_CELLS:
             return [start(replace(job, n_jobs=self.n_jobs)) for job in jobs]
-        return run(start, jobs, self.n_jobs, count * cells)
+        return run(start, jobs, self.n_jobs, count * cells, cells)
 
     def fresh(self) -> "Job":
         """Return a copy whose draws leave this job's stream where it is."""

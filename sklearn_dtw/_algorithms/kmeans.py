@@ -53,7 +53,6 @@ def _best_start(sample: Weighted, settings: KMeansSettings, job: Job) -> list[np
 def _converge(
     data: Weighted, centers: list[np.ndarray], settings: KMeansSettings, job: Job
 ) -> Clustering:
-    """Run rounds from the given centres. The labels that come back are exact."""
     exact = MajorizeMinimize(settings.length, job)
     rule = Subgradient(settings.length, job) if settings.mean == "ssg" else exact
     state = lloyd(data, assign(data, centers, rule), rule, settings.effort)

@@ -9,21 +9,15 @@ import numpy as np
 
 from .._engine.averaging import Cluster
 from .._engine.collection import Collection
-from .._engine.distances import center_costs, nearest_centers, tile_costs
-from .._engine.parallel import run
+from .._engine.distances import tile_costs
+from .._engine.nearest import Nearest, loosened, nearest_centers
 from .job import Effort, Job
 from .weighted import Weighted
-
-# Past this many entries, a table of costs takes more memory than it saves time.
-_MAX_TABLE_SIZE = 2**23
 
 
 class CenterRule(ABC):
     """An objective and its centre update. A new kind of centre subclasses this."""
 
-    # Between rounds, a series is compared only with centres whose last known cost
-    # was within this factor of its best. None compares it with all of them.
-    margin: float | None = None
     # Rounds over which progress is judged: more than one for a noisy update.
     patience = 1
 
@@ -49,8 +43,8 @@ class Clustering:
     labels: np.ndarray
     losses: np.ndarray
     inertia: float
+    costs: np.ndarray
     n_iter: int = 0
-    table: np.ndarray | None = None  # last known costs, under a rule with a margin
 
     def clusters(self, data: Weighted) -> dict[int, Cluster]:
         """Return the clusters that have members, by label."""
@@ -58,56 +52,27 @@ class Clustering:
         for label, center in enumerate(self.centers):
             rows = np.flatnonzero(self.labels == label)
             if len(rows):
-                found[label] = Cluster(center, data.series.take(rows), data.weights[rows])
+                members, guesses = data.series.take(rows), loosened(self.costs[rows])
+                found[label] = Cluster(center, members, data.weights[rows], guesses=guesses)
         return found
 
 
-def _updated_table(
-    series: Collection, centers: Collection, last: np.ndarray, margin: float, job: Job
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the table with its close entries measured again, and which those are."""
-    close, table = last <= margin * last.min(axis=0), last.copy()
-
-    def measure(label: int) -> None:
-        rows = np.flatnonzero(close[label])
-        if len(rows):
-            center = centers.take(slice(label, label + 1))
-            table[label, rows] = center_costs(series.take(rows), center, job.metric, 1)[0]
-
-    cells = close.sum() * job.metric.cells(series.lengths[0], centers.lengths[0])
-    run(measure, range(len(centers)), job.n_jobs, cells)
-    return table, close
-
-
 def label(
-    data: Weighted,
-    centers: list[np.ndarray],
-    rule: CenterRule,
-    last_table: np.ndarray | None = None,
+    data: Weighted, centers: list[np.ndarray], rule: CenterRule, last: Clustering | None = None
 ) -> Clustering:
-    """Give each series its nearest centre."""
-    job, packed, table = rule.job, Collection.of(centers), None
-    if rule.margin is None or len(data) * len(centers) > _MAX_TABLE_SIZE:
-        labels, costs = nearest_centers(data.series, packed, job.metric, job.n_jobs)
-    else:
-        if last_table is None:
-            fresh = table = center_costs(data.series, packed, job.metric, job.n_jobs)
-        else:
-            table, close = _updated_table(data.series, packed, last_table, rule.margin, job)
-            fresh = np.where(close, table, np.inf)
-        labels, costs = fresh.argmin(axis=0), fresh.min(axis=0)
+    """Give each series its nearest centre. The `last` clustering only saves time."""
+    job, guess = rule.job, None if last is None else Nearest(last.labels, last.costs)
+    packed = Collection.of(centers)
+    labels, costs = nearest_centers(data.series, packed, job.metric, job.n_jobs, guess)
     losses = rule.losses(costs)
-    return Clustering(centers, labels, losses, data.total(losses), table=table)
+    return Clustering(centers, labels, losses, data.total(losses), costs)
 
 
 def assign(
-    data: Weighted,
-    centers: list[np.ndarray],
-    rule: CenterRule,
-    last_table: np.ndarray | None = None,
+    data: Weighted, centers: list[np.ndarray], rule: CenterRule, last: Clustering | None = None
 ) -> Clustering:
     """Label the series, and move centres without any to the worst served ones."""
-    result = label(data, centers, rule, last_table)
+    result = label(data, centers, rule, last)
     tried = np.zeros(len(data), dtype=bool)
     for _ in range(3 * len(centers)):
         sizes = np.bincount(result.labels, minlength=len(centers))
@@ -124,7 +89,7 @@ def assign(
         if rule.losses(cost)[0] < losses[worst]:
             centers = list(result.centers)
             centers[sizes.argmin()] = center
-            result = label(data, centers, rule)
+            result = label(data, centers, rule, result)
     return result
 
 
@@ -134,7 +99,7 @@ def step(data: Weighted, state: Clustering, rule: CenterRule) -> Clustering:
     moved = rule.move(list(clusters.values()), state.n_iter)
     for number, center in zip(clusters, moved, strict=True):
         centers[number] = center
-    result = replace(assign(data, centers, rule, state.table), n_iter=state.n_iter + 1)
+    result = replace(assign(data, centers, rule, state), n_iter=state.n_iter + 1)
     rule.job.report(result.inertia)
     return result
 

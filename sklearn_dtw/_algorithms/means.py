@@ -54,7 +54,6 @@ class MajorizeMinimize(CenterRule):
 class Subgradient(MajorizeMinimize):
     """Stochastic subgradient steps in mini-batches, in one short epoch a round."""
 
-    margin: float | None = 1.5
     patience = 2
 
     def rates(self, n_members: int, round_number: int) -> np.ndarray:
@@ -66,18 +65,17 @@ class Subgradient(MajorizeMinimize):
 
     def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
         visits, rates = [], []
-        for center, members, weights, _ in clusters:
+        for cluster in clusters:
+            members = Weighted(cluster.members, cluster.weights)
             rates.append(self.rates(len(members), round_number))
             # Weights set how often a series is visited, and leave the step alone.
-            rows = Weighted(members, weights).draw(len(rates[-1]) * BATCH, self.job.rng)
-            visits.append(Cluster(center, members.take(rows), np.ones(len(rows))))
+            rows = members.draw(len(rates[-1]) * BATCH, self.job.rng)
+            visits.append(cluster.take(rows)._replace(weights=np.ones(len(rows))))
         return descend(visits, rates, self.job.metric, self.job.n_jobs)
 
 
 class Scouting(Subgradient):
     """A few steps of full size: enough to tell a good start from a poor one."""
-
-    margin = None
 
     def rates(self, n_members: int, round_number: int) -> np.ndarray:
         return np.full(min(_SCOUTING_BATCHES, n_members), 1 / BATCH)
@@ -86,7 +84,6 @@ class Scouting(Subgradient):
 class FullEpochs(Subgradient):
     """The paper's schedule: whole epochs, with a step that falls during the first."""
 
-    margin = None
     patience = 5
 
     def rates(self, n_members: int, round_number: int) -> np.ndarray:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .._engine.collection import Collection
-from .._engine.distances import center_costs
+from .._engine.nearest import Nearest, costs_with_each
 from .lloyd import CenterRule, Clustering
 from .weighted import Weighted
 
@@ -18,20 +18,20 @@ def _draw(scores: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarra
 def plus_plus(data: Weighted, k: int, rule: CenterRule, greedy: bool) -> Clustering:
     """Draw each centre in proportion to the loss so far; if greedy, the best of some."""
     job, centers = rule.job, []
-    labels, losses = np.zeros(len(data), np.int64), np.full(len(data), np.inf)
+    labels, costs = np.zeros(len(data), np.int64), np.full(len(data), np.inf)
     scores = data.weights
     for number in range(k):
         n_trials = 2 + int(math.log(k)) if greedy and number else 1
         rows = _draw(scores, n_trials, job.rng)
-        trials = [rule.center_of(data.series[row]) for row in rows]
-        costs = center_costs(data.series, Collection.of(trials), job.metric, job.n_jobs)
-        outcomes = np.minimum(rule.losses(costs), losses)
-        best = (outcomes * data.weights).sum(axis=1).argmin()
+        trials = Collection.of([rule.center_of(data.series[row]) for row in rows])
+        so_far = Nearest(labels, costs)
+        outcomes = costs_with_each(data.series, trials, job.metric, job.n_jobs, so_far)
+        best = (rule.losses(outcomes) * data.weights).sum(axis=1).argmin()
         centers.append(trials[best])
-        labels[outcomes[best] < losses] = number
-        losses = outcomes[best]
+        labels[outcomes[best] < costs] = number
+        costs, losses = outcomes[best], rule.losses(outcomes[best])
         scores = data.weights * losses if losses.any() else data.weights
-    return Clustering(centers, labels, losses, data.total(losses))
+    return Clustering(centers, labels, losses, data.total(losses), costs)
 
 
 def random_centers(data: Weighted, k: int, rule: CenterRule) -> list[np.ndarray]:

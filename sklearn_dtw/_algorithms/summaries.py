@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._engine.collection import Collection
-from .._engine.distances import nearest_centers
 from .._engine.mending import interpolated
+from .._engine.nearest import nearest_centers
 from .coreset import Cells, default_center_length, rough_cells
 from .job import Job
 from .klmedian import coreset_solver

@@ -10,7 +10,7 @@ import numpy as np
 from .._engine.averaging import Cluster, pull_centers
 from .._engine.collection import Collection
 from .._engine.mending import bridged, stretched, warped
-from .._engine.metric import Metric
+from .._engine.metric import SLACK, Metric
 from .._engine.scaling import damp, variances
 from .job import Job
 from .lloyd import Clustering
@@ -31,15 +31,18 @@ _TEMPLATE_CELLS = 2**29
 def make_templates(data: Weighted, state: Clustering, job: Job) -> list[np.ndarray]:
     templates, metric = list(state.centers), job.metric._replace(p=2.0)
     refits, n_rows = {}, _SPARE_TEMPLATE_ROWS if data.series.observed is None else _TEMPLATE_ROWS
-    for number, (_, members, weights, _) in state.clusters(data).items():
+    for number, (_, members, weights, *_) in state.clusters(data).items():
         group = Weighted(members, weights).sample(n_rows, job.rng)
         even = stretched(group.series, group.median_length()).values
         even = even.reshape(len(group), -1, members.n_channels)
-        level, shares = np.median(even, axis=(0, 1)), group.weights / group.weights.sum()
-        tame = np.flatnonzero(~is_wild(even, level, shares))
-        group = group.take(tame)
-        templates[number] = np.average(even[tame], axis=0, weights=group.weights)
-        cluster = Cluster(templates[number], group.series.unfilled(), group.weights)
+        level = np.sort(even.mean(axis=1), axis=0)[len(group) // 2]
+        tame = np.flatnonzero(~is_wild(even, level, group.weights / group.weights.sum()))
+        group, even = group.take(tame), even[tame]
+        templates[number] = np.einsum("n,nlc->lc", group.weights / group.weights.sum(), even)
+        unwarped = ((even - templates[number]) ** 2).sum(axis=(1, 2))
+        cluster = Cluster(
+            templates[number], group.series.unfilled(), group.weights, guesses=SLACK * unwarped
+        )
         if cluster.cells(metric).sum() <= _TEMPLATE_CELLS:
             refits[number] = cluster._replace(stiffness=_STIFFNESS * variances(cluster.members))
     pulls = pull_centers(list(refits.values()), metric, job.n_jobs)
@@ -52,5 +55,7 @@ def filled_along(templates: Collection, series: Collection, metric: Metric) -> C
     """Fill each series along the template at its position."""
     guides, stiffness = stretched(templates, series.lengths), _STIFFNESS * variances(series)
     damp(guides.values, series)
-    laid = warped(guides, series, metric._replace(p=2.0), stiffness)
+    squares = np.nan_to_num(series.compact().values - guides.values) ** 2
+    unwarped = np.add.reduceat(squares, guides.starts).sum(axis=1)
+    laid = warped(guides, series, metric._replace(p=2.0), stiffness, SLACK * unwarped)
     return bridged(series, laid.values, _HALF_TRUST)

@@ -18,7 +18,7 @@ class Weighted:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def take(self, rows: np.ndarray) -> Weighted:
+    def take(self, rows: np.ndarray | slice) -> Weighted:
         return Weighted(self.series.take(rows), self.weights[rows])
 
     def reweigh(self, multipliers: np.ndarray) -> Weighted:

@@ -47,8 +47,8 @@ class DTWKLMedian(BaseClusterer):
     impute : bool, default=True
         Whether gaps are estimated from the centres. If False, a gap is an error.
     n_init : int, default=8
-        Starts to compare, on one coreset. All but the first pick their centres under
-        randomly varied weights.
+        Starts to compare, after two rounds on one coreset. The best two are finished. All
+        but the first pick their centres under randomly varied weights.
     max_iter : int, default=50
         The most rounds of refinement, on the coreset and again on all rows.
     tol : float, default=0.001

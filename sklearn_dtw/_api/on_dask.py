@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -89,10 +89,11 @@ def _visit(
     if len(data.gappy):
         series = replace(series, values=series.values.copy(), observed=series.values)
         centers.fill_into(series.values, data.series.take(data.gappy), labels[data.gappy])
-    state = Clustering(list(centers.shapes), labels, losses, tally.inertia)
+    state = Clustering(list(centers.shapes), labels, losses, tally.inertia, costs=losses)
     clusters = state.clusters(Weighted(series, weights))
     pulls = pull_centers(list(clusters.values()), centers.metric, 1)
-    return tally, dict(zip(clusters, pulls, strict=True))
+    slim = [pull._replace(costs=np.empty(0)) for pull in pulls]  # for the network
+    return tally, dict(zip(clusters, slim, strict=True))
 
 
 def settle(
@@ -113,7 +114,7 @@ def settle(
         moved = list(centers.shapes)
         for label, center in enumerate(moved):
             if parts := [found[label] for found in pulls if label in found]:
-                moved[label] = reduce(Pull.merge, parts).mean(center)
+                moved[label] = Pull.join(parts).mean(center)
         centers = replace(centers, shapes=Collection.of(moved))
 
 

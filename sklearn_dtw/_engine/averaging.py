@@ -1,6 +1,7 @@
 """Aligning series to a centre, and adding up the values that meet each of its steps."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -23,10 +24,12 @@ class Cluster(NamedTuple):
     weights: np.ndarray
     # For members with open gaps: each one's price for a step off the diagonal.
     stiffness: np.ndarray | None = None
+    # Costs that the members will probably stay within, which saves work if they do.
+    guesses: np.ndarray | None = None
 
     def take(self, rows: np.ndarray | slice) -> "Cluster":
-        stiffness = None if self.stiffness is None else self.stiffness[rows]
-        return Cluster(self.center, self.members.take(rows), self.weights[rows], stiffness)
+        extras = (None if one is None else one[rows] for one in (self.stiffness, self.guesses))
+        return Cluster(self.center, self.members.take(rows), self.weights[rows], *extras)
 
     def cells(self, metric: Metric) -> np.ndarray:
         """Return the work of each member's alignment, in cells of a plain distance."""
@@ -39,10 +42,12 @@ class Pull(NamedTuple):
 
     sums: np.ndarray
     counts: np.ndarray
-    cost: float
+    costs: np.ndarray  # of the members, in order of length
 
-    def merge(self, other: "Pull") -> "Pull":
-        return Pull(self.sums + other.sums, self.counts + other.counts, self.cost + other.cost)
+    @classmethod
+    def join(cls, parts: Sequence["Pull"]) -> "Pull":
+        sums, counts, costs = zip(*parts, strict=True)
+        return cls(reduce(np.add, sums), reduce(np.add, counts), np.concatenate(costs))
 
     def mean(self, center: np.ndarray) -> np.ndarray:
         """Return the mean of each step. One that met only gaps keeps its value."""
@@ -50,41 +55,40 @@ class Pull(NamedTuple):
 
 
 def _pull(cluster: Cluster, metric: Metric, rates: np.ndarray = _NO_RATES) -> Pull:
-    center, members, weights, stiffness = cluster
+    center, members, weights, stiffness, guesses = cluster
+    guesses = np.full(len(members), np.inf) if guesses is None else guesses
     sums, counts = np.zeros(center.shape), np.zeros(center.shape)
     costs = np.empty(len(members))
     channels, _, window = metric.form(members.n_channels)
     observed = flat(members.unfilled().values)
     pull_center(
         center.ravel(), members.packed, observed, weights, channels, window, stiffness,
-        rates, sums.ravel(), counts.ravel(), costs,
+        guesses, rates, sums.ravel(), counts.ravel(), costs,
     )  # fmt: skip
-    return Pull(sums, counts, float((weights * costs).sum()))
+    return Pull(sums, counts, costs)
 
 
 def split_clusters(
     clusters: Sequence[Cluster], metric: Metric
-) -> tuple[list[int], list[Cluster], float]:
-    """Cut clusters into parts to align; return each one's cluster, them, and the work."""
-    owners, parts, total = [], [], 0.0
-    for number, cluster in enumerate(clusters):
+) -> tuple[list[slice], list[Cluster], float]:
+    """Cut clusters into parts to align; return which are each cluster's, them, and the work."""
+    parts: list[Cluster] = []
+    owned, total = [], 0.0
+    for cluster in clusters:
         cluster = cluster.take(cluster.members.by_length())
         cells = cluster.cells(metric)
+        own = [cluster.take(rows) for rows in chunks(cells)]
+        owned.append(slice(len(parts), len(parts) + len(own)))
+        parts += own
         total += cells.sum()
-        for rows in chunks(cells):
-            owners.append(number)
-            parts.append(cluster.take(rows))
-    return owners, parts, total
+    return owned, parts, total
 
 
 def pull_centers(clusters: Sequence[Cluster], metric: Metric, n_jobs: int | None) -> list[Pull]:
     """Align every cluster's members to its centre."""
-    owners, parts, cells = split_clusters(clusters, metric)
-    pulls: dict[int, Pull] = {}
-    results = run(lambda part: _pull(part, metric), parts, n_jobs, cells)
-    for owner, pull in zip(owners, results, strict=True):
-        pulls[owner] = pulls[owner].merge(pull) if owner in pulls else pull
-    return list(pulls.values())
+    owned, parts, cells = split_clusters(clusters, metric)
+    pulls = run(lambda part: _pull(part, metric), parts, n_jobs, cells)
+    return [Pull.join(pulls[own]) for own in owned]
 
 
 def descend(

@@ -1,5 +1,7 @@
 """Costs between collections. A cost is a distance to the power p."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .._kernels import costs as kernels
@@ -46,13 +48,23 @@ def tile_costs(
     return out
 
 
-def _chunks_against(
-    series: Collection, centers: Collection, metric: Metric
-) -> tuple[list[np.ndarray | slice], float]:
+def visit_tiles(
+    series: Collection,
+    centers: Collection,
+    metric: Metric,
+    n_jobs: int | None,
+    keep: Callable[[np.ndarray | slice, np.ndarray], None],
+) -> None:
+    """Hand `keep` each chunk's rows, and their costs (n_centers, n_rows)."""
     order = series.by_length()
-    cells = metric.cells(series.lengths[order], centers.lengths.mean()) * len(centers)
+    cells = metric.cells(series.lengths[order], centers.lengths[0]) * len(centers)
     cells = cells * series.n_channels
-    return in_length_order(order, chunks(cells)), cells.sum()
+    parts = in_length_order(order, chunks(cells))
+
+    def visit(rows: np.ndarray | slice) -> None:
+        keep(rows, tile_costs(centers, series.take(rows), metric))
+
+    run(visit, parts, n_jobs, cells.sum())
 
 
 def center_costs(
@@ -61,38 +73,27 @@ def center_costs(
     """Return the costs (n_centers, n_series) of many series against a few centres."""
     out = np.empty((len(centers), len(series)))
 
-    def fill(rows: np.ndarray | slice) -> None:
-        out[:, rows] = tile_costs(centers, series.take(rows), metric)
+    def keep(rows: np.ndarray | slice, tile: np.ndarray) -> None:
+        out[:, rows] = tile
 
-    parts, cells = _chunks_against(series, centers, metric)
-    run(fill, parts, n_jobs, cells)
+    visit_tiles(series, centers, metric, n_jobs, keep)
     return out
 
 
-def nearest_centers(
-    series: Collection, centers: Collection, metric: Metric, n_jobs: int | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return each series' nearest centre and its cost, without the full table."""
-    labels, costs = np.empty(len(series), np.int64), np.empty(len(series))
-
-    def fill(rows: np.ndarray | slice) -> None:
-        tile = tile_costs(centers, series.take(rows), metric)
-        labels[rows], costs[rows] = tile.argmin(axis=0), tile.min(axis=0)
-
-    parts, cells = _chunks_against(series, centers, metric)
-    run(fill, parts, n_jobs, cells)
-    return labels, costs
-
-
 def paired_costs(
-    first: Collection, second: Collection, metric: Metric, stiffness: np.ndarray | None = None
+    first: Collection,
+    second: Collection,
+    metric: Metric,
+    stiffness: np.ndarray | None = None,
+    limits: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return the cost of each series against the one at its position in `second`.
 
     With `stiffness`, `second` may have gaps, which match anything for free, and each
-    pair pays its entry for every step off the diagonal.
+    pair pays its entry for every step off the diagonal. A cost above its entry in
+    `limits` comes out as infinity.
     """
-    out = np.empty(len(first))
-    form = metric.form(first.n_channels)
-    kernels.paired_costs(first.packed, second.packed, *form, stiffness, out)
-    return out
+    out, form = np.empty(len(first)), metric.form(first.n_channels)
+    limits = np.full(len(first), np.inf) if limits is None else limits
+    kernels.paired_costs(first.packed, second.packed, *form, stiffness, limits, out)
+    return np.where(out <= limits, out, np.inf)

@@ -1,7 +1,6 @@
 """Medians, and their kin for other powers, of points and of aligned series."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -37,7 +36,7 @@ def power_centers(
 def _aligned(part: Cluster, metric: Metric) -> tuple[Paths, np.ndarray]:
     """Return the members' paths, and the number of points at each step of the centre."""
     center = Collection.of([part.center]).take(np.zeros(len(part.members), np.int64))
-    paths = find_paths(center, part.members, metric)
+    paths = find_paths(center, part.members, metric, guesses=part.guesses)
     return paths, np.bincount(paths.center_steps, minlength=len(part.center))
 
 
@@ -59,14 +58,14 @@ def _aligned_points(
     clusters: Sequence[Cluster], metric: Metric, reweigh: Reweigh, n_jobs: int | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the points aligned to each step of each centre, their weights and numbers."""
-    owners, parts, cells = split_clusters(clusters, metric)
+    owned, parts, cells = split_clusters(clusters, metric)
     aligned = run(lambda part: _aligned(part, metric), parts, n_jobs, cells)
     paths, counts = map(list, zip(*aligned, strict=True))
     cursors, member_weights, sizes, n_points = [], [], [], 0
-    for start, stop in pairwise(np.searchsorted(owners, range(len(clusters) + 1))):
-        cursors += list(_places(counts[start:stop], n_points))
-        member_weights += _reweighed(parts[start:stop], paths[start:stop], reweigh)
-        sizes.append(np.sum(counts[start:stop], axis=0))
+    for own in owned:
+        cursors += list(_places(counts[own], n_points))
+        member_weights += _reweighed(parts[own], paths[own], reweigh)
+        sizes.append(np.sum(counts[own], axis=0))
         n_points += sizes[-1].sum()
     points, weights = np.empty((n_points, parts[0].members.n_channels)), np.empty(n_points)
 

@@ -26,10 +26,14 @@ def stretched(series: Collection, lengths: np.ndarray | int) -> Collection:
 
 
 def warped(
-    guides: Collection, series: Collection, metric: Metric, stiffness: np.ndarray
+    guides: Collection,
+    series: Collection,
+    metric: Metric,
+    stiffness: np.ndarray,
+    guesses: np.ndarray,
 ) -> Collection:
     """Lay each guide over the gappy series at its position, which is as long."""
-    paths = find_paths(guides, series, metric, stiffness)
+    paths = find_paths(guides, series, metric, stiffness, guesses)
     values = np.empty((series.lengths.sum(), series.n_channels))
     shifts, matches = np.empty((2, series.lengths.max() + 1))
     warping.warp(guides.packed, series.packed, *paths[:3], shifts, matches, values)

@@ -8,6 +8,8 @@ import numpy as np
 from .._kernels.block import radius_of
 from .._kernels.vector import constant
 
+# Keeps a bound on a cost true, although the two are rounded differently.
+SLACK = 1 + 1e-9
 # Up to here a whole power is multiplied out and the channel loop is unrolled.
 _MAX_WHOLE_POWER = 8
 _MAX_UNROLLED_CHANNELS = 3

@@ -9,11 +9,9 @@ from .._kernels.vector import LANES
 from .collection import Collection
 from .distances import tile_costs
 from .mending import stretched
-from .metric import Metric
+from .metric import SLACK, Metric
 from .parallel import CHUNK_CELLS, chunks, run
 
-# Keeps a neighbour whose bound exceeds its own cost by rounding.
-_SLACK = 1 + 1e-9
 # Neighbours are first guessed on series this many times shorter.
 _SKETCH_FACTOR = 6
 # With a band under this share of the table, the bounds are the better guess.
@@ -56,7 +54,7 @@ class _Search:
             np.put_along_axis(guessed, best, True, axis=1)
             self._measure(queries, guessed, limits, costs)
             limits = np.sort(np.take_along_axis(costs, best, axis=1))[:, count - 1].copy()
-        limits *= _SLACK
+        limits *= SLACK
         self._measure(queries, (bounds <= limits[:, None]) & ~guessed, limits, costs)
         return np.where(costs <= limits[:, None], costs, np.inf)
 
@@ -97,7 +95,7 @@ def find_neighbors(
 
     cells = metric.cells(queries.lengths[query_order], length) * queries.n_channels
     cells = np.maximum(cells, _QUERY_CELLS / _MAX_TABLE_SIZE) * len(references)
-    found = run(search_part, chunks(cells, _QUERY_CELLS), n_jobs, cells.sum())
+    found = run(search_part, chunks(cells, _QUERY_CELLS), n_jobs, cells.sum(), _QUERY_CELLS)
     rows, columns, distances = map(np.concatenate, zip(*found, strict=True))
     by_query = np.argsort(rows, stable=True)
     return (np.bincount(rows, minlength=len(queries)), columns[by_query], distances[by_query])

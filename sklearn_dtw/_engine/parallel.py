@@ -36,13 +36,20 @@ def chunks(cells: np.ndarray, size: float = CHUNK_CELLS, multiple: int = LANES) 
 
 
 def run(
-    function: Callable[[Task], Result], tasks: Sequence[Task], n_jobs: int | None, cells: Any
+    function: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    n_jobs: int | None,
+    cells: Any,
+    size: float = CHUNK_CELLS,
 ) -> list[Result]:
-    """Map a function over tasks that add up to `cells`, in threads if that pays."""
+    """Map a function over tasks that add up to `cells`, in threads if that pays.
+
+    `size` is the cells that they were cut to.
+    """
     if len(tasks) > 1 and cells >= CHUNK_CELLS and (n_threads := count_threads(n_jobs)) > 1:
         with team() as threads:
             return threads.map(function, tasks, n_threads)
-    if cells > len(tasks) * CHUNK_CELLS + LONG_CALL_CELLS:  # some are too long to be cut
+    if cells > len(tasks) * size + LONG_CALL_CELLS:  # some could not be cut
         return interruptibly(function, tasks)
     return [function(task) for task in tasks]
 

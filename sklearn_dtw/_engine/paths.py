@@ -19,16 +19,22 @@ class Paths(NamedTuple):
 
 
 def find_paths(
-    centers: Collection, series: Collection, metric: Metric, stiffness: np.ndarray | None = None
+    centers: Collection,
+    series: Collection,
+    metric: Metric,
+    stiffness: np.ndarray | None = None,
+    guesses: np.ndarray | None = None,
 ) -> Paths:
     """Align each series to the centre at its position, in a single kernel call.
 
-    `stiffness` lets the series have gaps, as in `paired_costs`.
+    `stiffness` lets the series have gaps, as in `paired_costs`. Pairs align faster if
+    their costs are within the `guesses`.
     """
     n = len(series)
     costs, sizes = np.empty(n), np.empty(n, np.int64)
     cells = np.empty((2, centers.lengths.sum() + series.lengths.sum()), np.int64)
+    guesses = np.full(n, np.inf) if guesses is None else guesses
     form = metric.form(series.n_channels)
-    paired_paths(centers.packed, series.packed, *form, stiffness, costs, cells, sizes)
+    paired_paths(centers.packed, series.packed, *form, stiffness, guesses, costs, cells, sizes)
     used = sizes.sum()
     return Paths(cells[0, :used], cells[1, :used], sizes, costs)

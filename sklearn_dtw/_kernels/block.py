@@ -39,6 +39,7 @@ class Block(NamedTuple):
     edge: np.ndarray  # the row above the current strip; slot 0 is left of the table
     band: np.ndarray  # 0 or infinity for each diagonal, from the highest down
     penalty: np.ndarray  # one slot: the price of a step off the diagonal, with gaps
+    limits: np.ndarray  # one slot: the costs above which a table need not be finished
 
 
 class Extent(NamedTuple):
@@ -70,7 +71,7 @@ def new_block(n_rows: int, n_columns: int, n_channels: int) -> Block:
     columns_end = rows_end + n_columns * n_channels * LANES
     edge_end = columns_end + (n_columns + 1) * LANES
     band_end = edge_end + (n_rows + n_columns + 2 * HEIGHT) * LANES
-    memory = np.empty(band_end + 2 * LANES)
+    memory = np.empty(band_end + 3 * LANES)
     # A vector that straddles two cache lines loads at half speed.
     memory = memory[-(np.int64(memory.ctypes.data) // 8) % LANES :]
     return Block(
@@ -78,7 +79,8 @@ def new_block(n_rows: int, n_columns: int, n_channels: int) -> Block:
         memory[rows_end:columns_end],
         memory[columns_end:edge_end],
         memory[edge_end:band_end],
-        memory[band_end:],
+        memory[band_end : band_end + LANES],
+        memory[band_end + LANES :],
     )
 
 
@@ -143,11 +145,11 @@ def put_shared_rows(
 
 
 @helper
-def put_penalties(block: Block, stiffness: Any, first: int) -> None:
-    """Load each pair's price of a step off the diagonal, unless `stiffness` is None."""
-    if stiffness is not None:
+def put_each(slot: np.ndarray, numbers: Any, first: int) -> None:
+    """Load one number for each pair, unless `numbers` is None."""
+    if numbers is not None:
         for lane in range(LANES):
-            block.penalty[lane] = stiffness[member(stiffness, first, lane)]
+            slot[lane] = numbers[member(numbers, first, lane)]
 
 
 @helper

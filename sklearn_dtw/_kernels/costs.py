@@ -14,7 +14,7 @@ from .block import (
     new_block,
     put_band,
     put_columns,
-    put_penalties,
+    put_each,
     put_rows,
     put_shared_rows,
     result,
@@ -84,13 +84,18 @@ def paired_costs(
     p: Any,
     window: Window,
     stiffness: Any,
+    limits: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Write the cost of each row series against the column series of its number."""
+    """Write the cost of each row series against the column series of its number.
+
+    For a cost above its limit, any number above that limit may be written.
+    """
     count = value_of(channels)
     block = block_for(rows, columns, count)
     for first in range(0, len(out), LANES):
         extent = put_pairs(block, rows, columns, first, count, window)
-        put_penalties(block, stiffness, first)
-        sweep(block, extent, channels, p, window, stiffness, None, None, None)
+        put_each(block.penalty, stiffness, first)
+        put_each(block.limits, limits, first)
+        sweep(block, extent, channels, p, window, stiffness, None, block.limits, None)
         take_results(block, columns[2], first, out)

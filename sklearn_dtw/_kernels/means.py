@@ -23,6 +23,7 @@ def pull_center(
     channels: Any,
     window: Window,
     stiffness: Any,
+    guesses: np.ndarray,
     rates: np.ndarray,
     sums: np.ndarray,
     counts: np.ndarray,
@@ -32,7 +33,7 @@ def pull_center(
 
     `observed` is the series' buffer with NaN for values that must not count. Where
     there are `rates`, the centre takes a subgradient step after each eight series,
-    which uses up the sums.
+    which uses up the sums. A series whose cost is within its guess aligns faster.
     """
     _, starts, lengths = series
     count, zero = value_of(channels), np.int64(0)
@@ -47,7 +48,10 @@ def pull_center(
         n_columns = put_columns(block, series, first, count)
         extent = put_band(block, n_rows, n_columns, center_length, lengths, first, window)
         moves = room_for_moves(moves, extent)
-        align(block, extent, lengths, first, channels, _SQUARED, window, stiffness, moves, trail)
+        align(
+            block, extent, lengths, first, channels, _SQUARED, window, stiffness, guesses,
+            moves, trail,
+        )  # fmt: skip
         take_results(block, lengths, first, costs)
         for index in range(first, min(first + LANES, len(lengths))):
             lane, start, weight, step = index - first, starts[index], weights[index], 0

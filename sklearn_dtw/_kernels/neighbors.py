@@ -117,7 +117,7 @@ def wanted_costs(
     values, starts, lengths = queries
     count, zero, n_references = value_of(channels), np.int64(0), len(references[2])
     block = block_for(queries, references, count)
-    queue, limit = np.empty((3, LANES), np.int64), np.empty(LANES)
+    queue, limit = np.empty((3, LANES), np.int64), block.limits
     for query in range(len(starts)):
         n_rows = put_shared_rows(block, values, starts[query], lengths[query], count)
         store(limit, 0, limits[query])

@@ -1,14 +1,15 @@
 """Warping paths of many pairs."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from .block import Block, Extent, Packed, Window, member, put_penalties
+from .block import Block, Extent, Packed, Window, member, put_each, result
 from .costs import block_for, put_pairs, take_results
 from .jit import helper, kernel
 from .sweep import move_layout, room_for_moves, step_back, sweep
-from .vector import LANES, value_of
+from .vector import LANES, store, value_of
 
 
 @helper
@@ -50,12 +51,22 @@ def align(
     p: Any,
     window: Window,
     stiffness: Any,
+    guesses: np.ndarray,
     moves: np.ndarray,
     trail: np.ndarray,
 ) -> None:
-    """Find the paths of a loaded block."""
-    put_penalties(block, stiffness, first)
-    sweep(block, extent, channels, p, window, stiffness, moves, None, None)
+    """Find the paths of a loaded block, faster if their costs are within the `guesses`."""
+    put_each(block.penalty, stiffness, first)
+    limits = block.limits
+    put_each(limits, guesses, first)
+    while True:
+        is_exact = sweep(block, extent, channels, p, window, stiffness, moves, limits, None)
+        for lane in range(LANES):
+            cost = result(block, lane, lengths[member(lengths, first, lane)])
+            is_exact &= cost <= limits[lane]
+        if is_exact:
+            break
+        store(limits, 0, math.inf)
     _trace(moves, extent, lengths, first, trail)
 
 
@@ -67,6 +78,7 @@ def paired_paths(
     p: Any,
     window: Window,
     stiffness: Any,
+    guesses: np.ndarray,
     costs: np.ndarray,
     cells: np.ndarray,
     sizes: np.ndarray,
@@ -80,7 +92,10 @@ def paired_paths(
     for first in range(0, len(costs), LANES):
         extent = put_pairs(block, rows, columns, first, count, window)
         moves = room_for_moves(moves, extent)
-        align(block, extent, columns[2], first, channels, p, window, stiffness, moves, trail)
+        align(
+            block, extent, columns[2], first, channels, p, window, stiffness, guesses,
+            moves, trail,
+        )  # fmt: skip
         take_results(block, columns[2], first, costs)
         for pair in range(first, min(first + LANES, len(costs))):
             lane, n_filler, step = pair - first, extent.n_rows - rows[2][pair], 0

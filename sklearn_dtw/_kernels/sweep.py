@@ -7,7 +7,7 @@ compiled out, and a `constant` channel count or power is folded in.
 import math
 import sys
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,6 @@ from .vector import (
     Index,
     Vector,
     load,
-    lower,
     store,
     vector_code,
 )
@@ -112,9 +111,20 @@ def _bottom(cells: Strip) -> Vector:
 
 
 @vector_code(types.boolean)
-def _all_above(values: Vector, limits: Vector) -> ir.Value:
-    flags = values.builder.bitcast(limits < values, ir.IntType(LANES))
-    return values.builder.icmp_unsigned("==", flags, flags.type(2**LANES - 1))
+def _is_dead(cells: Strip | Vector, limits: Vector) -> ir.Value:
+    least = cells if isinstance(cells, Vector) else reduce(Vector.at_most, cells)
+    flags = least.builder.bitcast(limits < least, ir.IntType(LANES))
+    return least.builder.icmp_unsigned("==", flags, flags.type(2**LANES - 1))
+
+
+@helper
+def _live_slots(edge: np.ndarray, first: int, last: int, limits: np.ndarray) -> tuple[int, int]:
+    """Narrow a range of slots to its first and last live one."""
+    while first <= last and _is_dead(load(edge, first), load(limits, 0)):
+        first += 1
+    while first < last and _is_dead(load(edge, last), load(limits, 0)):
+        last -= 1
+    return first, last
 
 
 @helper
@@ -148,24 +158,28 @@ def sweep(
     """Fill the tables of a block, leaving their last rows in ``block.edge``.
 
     With `stiffness`, NaN in a column is a gap, and every step off the diagonal costs
-    ``block.penalty``. With `moves`, each cell's choice is recorded. With `limits`,
-    the sweep stops and returns False once every lane must end above its entry.
-    With `chained`, the lanes are consecutive pieces of one table.
+    ``block.penalty``. With `moves`, each cell's choice is recorded. With `chained`,
+    the lanes are consecutive pieces of one table.
+
+    With `limits`, a cell is dead if it is above its limit in every lane. Costs only rise
+    along a path, so each strip skips the dead columns at both ends, and the sweep returns
+    False once a whole row is dead. A result within its limit is still exact,
+    and any other is above its limit.
     """
     edge = block.edge
     fill(edge, extent.n_columns + 1, math.inf)
     store(edge, 0, 0.0)
     pitch, shift = move_layout(extent)
     cells = _repeat(math.inf)
+    first_live = last_live = 0  # slots of the edge
     for strip in range(extent.n_rows // HEIGHT):
         top = strip * HEIGHT
-        first = max(top + extent.low, 0)
+        first = max(top + extent.low, first_live - 1, 0)
         stop = min(top + HEIGHT + extent.high, extent.n_columns)
         border = _left_border(block.rows, top, channels)
         cells = border if chained is None else _hand_over(border, cells)
         diagonal = load(edge, first)
-        least = _bottom(cells)
-        store(edge, first, least)
+        store(edge, first, _bottom(cells))
         for column in range(first, stop):
             up = load(edge, column + 1)
             cells = _advance(
@@ -177,9 +191,13 @@ def sweep(
             )  # fmt: skip
             diagonal = up
             store(edge, column + 1, _bottom(cells))
-            least = lower(least, _bottom(cells))
-        if limits is not None and _all_above(least, load(limits, 0)):
-            return False
+            if limits is not None and column >= last_live and _is_dead(cells, load(limits, 0)):
+                stop = column + 1
+                break
+        if limits is not None:
+            first_live, last_live = _live_slots(edge, first, stop, limits)
+            if first_live > last_live:
+                return False
     return True
 
 
