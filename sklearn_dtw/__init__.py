@@ -14,7 +14,7 @@ from ._api.silhouette import dtw_silhouette_score, dtw_silhouette_scorer
 from ._api.simplifier import DTWSimplifier, simplify
 from ._boundary.weighted_series import DroppedWeightsWarning, WeightedSeries
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "DTWCoresetSampler",

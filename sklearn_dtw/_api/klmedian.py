@@ -31,7 +31,8 @@ class DTWKLMedian(BaseClusterer):
         The number of clusters.
     center_length : int, default=None
         The most points in a centre. By default, three times the square root of the
-        series' median length, rounded up, and at most that length.
+        series' median length, rounded up, and at most that length. Periodic series
+        need two points for each cycle.
     p : float, default=1
         The power inside the distance, at least 1.
     coreset_size : int or "auto", default="auto"

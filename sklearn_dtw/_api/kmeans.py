@@ -37,9 +37,9 @@ class DTWKMeans(BaseClusterer):
     impute : bool, default=True
         Whether gaps are estimated from the centres. If False, a gap is an error.
     center_length : int, default=None
-        Steps in each centre. By default, those of the series in `init`, or the series'
-        common length. For unequal lengths, it is 3/4 of the median but no less than
-        the shortest, and the median under a window.
+        Steps in each centre. By default, those of the series in `init`, or the length that
+        most series have. Otherwise it is 3/4 of the median but no less than the shortest,
+        and the median under a window. Many far longer series raise it to half the mean.
     window : int or float, default=None
         A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
     init : {"k-means++", "random"} or collection of series, default="k-means++"
