@@ -141,3 +141,11 @@ def test_a_dead_meter_stays_dead_in_its_gap(rng, fitted, level):
     dead = np.full((1, 96), level)
     dead[0, 30:60] = np.nan
     assert_allclose(fitted(X)(dead), level, atol=1e-9)
+
+
+@each_filler
+def test_an_event_that_lies_wholly_in_a_gap_is_restored(fitted):
+    X = np.maximum(1 - ((np.arange(96) - 48) / np.linspace(14, 22, 100)[:, None]) ** 2, 0)
+    hidden = X[:1].copy()
+    hidden[0, 34:63] = np.nan
+    assert fitted(X)(hidden)[0, 48] == pytest.approx(1, abs=0.1)

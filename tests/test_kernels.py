@@ -270,7 +270,8 @@ def test_damped_guides(seed, sizes):
     for x, guide, result in zip(X, guides, damped, strict=True):
         level, own = np.nanmean(x, axis=0), np.nanstd(x, axis=0)
         other = np.nanstd(guide + 0 * x, axis=0)
-        gain = np.divide(own, other - own, out=np.ones(2), where=other > 2 * own)
+        is_livelier = (other > 2 * own) & (guide.std(axis=0) < 2 * other)
+        gain = np.divide(own, other - own, out=np.ones(2), where=is_livelier)
         assert_allclose(result, level + gain * (guide - level), atol=1e-10)
 
 

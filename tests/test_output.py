@@ -9,6 +9,7 @@ from samples import warped_classes
 from sklearn import clone, config_context
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import sklearn_dtw as sd
 
@@ -37,7 +38,7 @@ def test_a_table_comes_back_with_its_index_and_names(name, table):
 @pytest.mark.parametrize("name", TRANSFORMERS)
 def test_series_that_are_no_table_are_left_as_they_are(name, table):
     model = ESTIMATORS[name]().set_output(transform="pandas")
-    cube, ragged = table.to_numpy()[:, :, None], [[1, 2, 3, 4], [5, 6, 7, 8, 9]]
+    cube, ragged = table.to_numpy()[:, :, None], [[1, 2], [5, 6, 7, 8, 9]]
     assert model.fit(cube).transform(cube).ndim == 3
     assert type(model.fit(ragged).transform(ragged)) is list
 
@@ -56,6 +57,14 @@ def test_distances_stay_with_their_rows_beside_other_columns(name, nested, metho
     found = getattr(both.set_output(transform="pandas").fit(table), method)(table)
     assert found["remainder__row"].tolist() == list(range(30))
     assert_array_equal(found.iloc[:, :2], pipeline.fit_transform(table[columns]))
+
+
+def test_simplified_series_of_any_lengths_reach_another_library_as_a_table(rng):
+    series = pd.Series([rng.random(9 + row) for row in range(8)], index=range(10, 18))
+    pipeline = make_pipeline(sd.DTWSimplifier(4), StandardScaler()).set_output(transform="pandas")
+    result = pipeline.fit_transform(series)
+    assert result.shape == (8, 4)
+    assert_array_equal(result.index, series.index)
 
 
 def test_a_weighted_table_is_indexed_by_rows(table):

@@ -49,7 +49,7 @@ def test_dates_are_not_read_as_numbers(table_of, steps):
 
 
 @each_table
-@pytest.mark.parametrize("key", ["id", "index", "Unnamed: 0", "meter_id", "Label", "meter"])
+@pytest.mark.parametrize("key", ["id", "index", "Unnamed: 0", "meter_id", "Label"])
 def test_an_id_is_not_read_as_a_time_step(key, table_of, steps):
     table = table_of({key: np.arange(6)} | steps)
     for name in EVERYTHING:
@@ -57,12 +57,19 @@ def test_an_id_is_not_read_as_a_time_step(key, table_of, steps):
             outcome(name, table)
 
 
+def test_whole_numbers_under_an_odd_heading_get_a_warning(steps):
+    with pytest.warns(UserWarning, match="'meter' of X looks like an id"):
+        sd.pairwise_dtw(pd.DataFrame({"meter": np.arange(6)} | steps))
+
+
+@pytest.mark.filterwarnings("error")
 def test_steps_may_have_any_headings(steps):
     counts = {heading: np.round(9 * column) for heading, column in steps.items()}
     days = dict(
         zip(["mon", "tue", "wed", "thu", "fri", "sat", "sun"], counts.values(), strict=False)
     )
-    for columns in {"baseline": np.arange(6)} | counts, {"index": steps["t0"]} | steps, days:
+    odd_ones = {"index": steps["t0"]}, {"baseline": 100}, {"final": np.nan}
+    for columns in days, {"baseline": np.arange(6)} | counts, *(steps | odd for odd in odd_ones):
         frame = pd.DataFrame(columns)
         assert_array_equal(sd.pairwise_dtw(frame), sd.pairwise_dtw(frame.to_numpy()))
 

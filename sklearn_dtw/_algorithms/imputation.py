@@ -38,6 +38,17 @@ def _sketches(series: Collection) -> np.ndarray:
     return stretched(series, _SKETCH_STEPS).values.reshape(len(series), -1)
 
 
+def _damped_if_all_livelier(donors: Collection, targets: Collection, m: int) -> Collection:
+    """Shrink a series' m donors if none is as quiet as it is. Otherwise the weights will do."""
+    plain = donors.compact()
+    damped = plain.values.copy()
+    damp(damped, targets)
+    before, after = (values.reshape(len(donors) // m, m, -1) for values in (plain.values, damped))
+    are_all_damped = (before != after).any(axis=2).all(axis=1)
+    before[are_all_damped] = after[are_all_damped]
+    return plain
+
+
 def _combine(x: np.ndarray, guides: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """Merge guides (series, donor, step, channel) to suit series (series, step, channel)."""
     n, m = costs.shape
@@ -105,7 +116,8 @@ class Imputer:
             best = np.argsort(costs, axis=1, stable=True)[:, :m]
             best_costs = np.take_along_axis(costs, best, axis=1)
             chosen = donors.take((best + size * rows[:, None]).ravel())
-            pairs = chosen, series.take(np.repeat(rows, m)), self.metric
+            targets = series.take(np.repeat(rows, m))
+            pairs = _damped_if_all_livelier(chosen, targets, m), targets, self.metric
             laid = warped(*pairs, np.repeat(share * scale, m), SLACK * best_costs.ravel()).values
             guides.append(_combine(x, laid.reshape(n, m, length, -1), best_costs))
         return np.mean(guides, axis=0).reshape(n * length, -1)
@@ -123,7 +135,6 @@ class Imputer:
             part = series.take(rows).compact()
             shortlist = self._shortlist(part, sketches, rows if are_donors else None)
             guides = self._guides(part, shortlist)
-            damp(guides, part)
             out[series.take(rows).steps()] = bridged(part, guides, _HALF_TRUST).values
 
         parts, lengths = [], series.lengths[gappy]

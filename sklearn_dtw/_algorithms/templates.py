@@ -38,7 +38,7 @@ def make_templates(data: Weighted, state: Clustering, job: Job) -> list[np.ndarr
         level = np.sort(even.mean(axis=1), axis=0)[len(group) // 2]
         tame = np.flatnonzero(~is_wild(even, level, group.weights / group.weights.sum()))
         group, even = group.take(tame), even[tame]
-        templates[number] = np.einsum("n,nlc->lc", group.weights / group.weights.sum(), even)
+        templates[number] = np.average(even, axis=0, weights=group.weights)
         unwarped = ((even - templates[number]) ** 2).sum(axis=(1, 2))
         cluster = Cluster(
             templates[number], group.series.unfilled(), group.weights, guesses=SLACK * unwarped

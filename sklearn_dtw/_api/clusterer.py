@@ -215,6 +215,11 @@ class BaseClusterer(
             return -on_dask.weighted_sum(losses, sample_weight)
         return -float((check.check_weights(sample_weight, len(losses)) * losses).sum())
 
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return a name for each column of :meth:`transform`."""
+        # An earlier step that was fitted on a list of series has no names to pass on.
+        return super().get_feature_names_out(input_features if np.size(input_features) else None)
+
     def fill_gaps(self, X: Any) -> Any:
         """Return a copy of the series with each gap filled from the nearest centre.
 

@@ -11,8 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._boundary.features import check_like_fit, is_table, remember_input
-from .._boundary.forms import is_sequence
+from .._boundary.features import check_like_fit, remember_input
 from .._boundary.parameters import check_choice
 from .._boundary.series import Input
 from .._boundary.weighted_series import unwrap
@@ -76,19 +75,24 @@ class SeriesTransformer(
     def _contained(self, result: Any, X: Any) -> Any:
         """Put a result in the container of `set_output`, with the index of `X`."""
         output = self._output or get_config()["transform_output"]
-        if output == "pandas" and is_sequence(X) and hasattr(X, "iloc"):
-            return type(X)(list(result), index=X.index, name=X.name, dtype=object)
-        if output == "default" or not (is_table(X) and hasattr(self, "n_features_in_")):
+        if output == "default":
             return result
-        names = self.get_feature_names_out()
-        relay = FunctionTransformer(lambda _: result, feature_names_out=lambda *_: names)
-        return relay.set_output(transform=output).fit_transform(X)
+        if {one.shape for one in result} == {(width := len(result[0]),)}:
+            known = list(self.get_feature_names_out())
+            names = known if len(known) == width else [f"x{step}" for step in range(width)]
+            relay = FunctionTransformer(
+                lambda _: np.asarray(result), feature_names_out=lambda *_: names
+            )
+            return relay.set_output(transform=output).fit_transform(X)
+        if output == "pandas" and hasattr(X, "iloc"):
+            return type(X)(list(result), index=X.index, name=X.name, dtype=object)
+        return result
 
     def set_output(self, *, transform: str | None = None) -> Self:
-        """Choose "pandas", "polars" or "default" for the result of a 2-D table.
+        """Choose "pandas", "polars" or "default" for results that form a 2-D table.
 
-        With "pandas", a pandas Series of series comes back as one. Both keep their index.
-        Series in any other form are not a table, and are left as they are.
+        With "pandas", other results for a pandas Series of series come back as one, and
+        the index is kept. Series in any other form are left as they are.
         """
         if transform is not None:
             self._output = check_choice("transform", transform, "default", "pandas", "polars")

@@ -2,7 +2,7 @@
 
 import datetime
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -86,8 +86,9 @@ def as_floats(data: Any, name: str) -> np.ndarray:
         return _from_columns(((label, data[label]) for label in labels), name)
     if isinstance(data, list | tuple) and data and np.ma.isMaskedArray(data[0]) and data[0].ndim:
         return as_floats(np.ma.stack(data), name)
-    is_indexed = isinstance(data, Sequence) or hasattr(data, "__array__")
-    if isinstance(data, Iterable) and not is_indexed:
+    is_keyed = isinstance(data, Mapping) or hasattr(data, "ngroups")  # as a groupby is
+    has_rows = hasattr(data, "__getitem__") or hasattr(data, "__array__")
+    if is_keyed or (isinstance(data, Iterable) and not has_rows):
         raise TypeError(
             f"{name} must be an array or a list, but it is a {type(data).__name__}. Make a "
             "list of its series or values; a long table goes through series_from_frame."

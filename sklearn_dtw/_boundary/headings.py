@@ -1,6 +1,7 @@
 """What column headings say about a table: stray columns, and columns out of order."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -16,7 +17,7 @@ _FEWEST_STEPS, _MOST_KEYS = 6, 3
 
 def column_labels(data: Any) -> Sequence[Any]:
     """Return the labels of a pandas, polars or Arrow table; other data has none."""
-    if not hasattr(data, "__array__"):  # a lazy table would have to run its query
+    if len(getattr(data, "shape", ())) != 2:
         return ()
     return data.column_names if hasattr(data, "num_rows") else getattr(data, "columns", ())
 
@@ -29,10 +30,11 @@ def check_order(name: str, headings: Headings, other: str, expected: Headings) -
     """Refuse the same columns in another order, since they are matched by position."""
     if headings != expected and sorted(headings) == sorted(expected):
         pairs = zip(headings, expected, strict=True)
-        found, wanted = next((one, other) for one, other in pairs if one != other)
+        found, wanted = next(pair for pair in pairs if pair[0] != pair[1])
         raise ValueError(
             f"{name} has the columns of {other} in another order: {found!r} stands in the "
-            f"place of {wanted!r}. Select them in one order, as in frame[columns]."
+            f"place of {wanted!r}. Select them in one order, as in frame[columns]. If the "
+            "order is meant, pass arrays."
         )
 
 
@@ -47,11 +49,15 @@ def check_no_key_column(headings: Headings, table: np.ndarray, name: str) -> Non
     are_steps = max(counts.values()) >= max(_FEWEST_STEPS, len(patterns) - _MOST_KEYS)
     for pattern in [pattern for pattern, count in counts.items() if count <= _MOST_KEYS]:
         column = patterns.index(pattern)
-        is_named_so, is_odd = _KEY_HEADING.fullmatch(pattern), are_steps and "#" not in pattern
-        is_suspect = is_named_so or (is_odd and not _is_whole(table))
-        if is_suspect and _is_whole(table[:, column]):
-            raise ValueError(
-                f"Column {headings[column]!r} of {name} looks like an id or a class, but every "
-                "column is read as a time step. Drop it or make it the index. If it is a step, "
-                f"pass numpy.asarray({name})."
-            )
+        values = table[:, column]
+        if not (_is_whole(values) and np.fmin.reduce(values) < np.fmax.reduce(values)):
+            continue
+        message = (
+            f"Column {headings[column]!r} of {name} looks like an id or a class, but every "
+            "column is read as a time step. Drop it or make it the index. If it is a step, "
+            f"pass numpy.asarray({name})."
+        )
+        if _KEY_HEADING.fullmatch(pattern):
+            raise ValueError(message)
+        if are_steps and "#" not in pattern and not _is_whole(table):
+            warnings.warn(message, UserWarning, stacklevel=6)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -87,10 +88,11 @@ class WeightedSeries:
         rows = getattr(self.series, "iloc", self.series)
         if isinstance(key, int | np.integer):
             return rows[key]
-        if isinstance(rows, list):
-            picked = [rows[row] for row in np.arange(len(self))[key]]
-            return WeightedSeries(picked, self.multipliers[key])
-        return WeightedSeries(rows[key], self.multipliers[key])
+        part = copy(self)
+        part.multipliers = self.multipliers[key]
+        is_list = isinstance(rows, list)
+        part.series = [rows[row] for row in np.arange(len(self))[key]] if is_list else rows[key]
+        return part
 
     def __iter__(self) -> Iterator[Any]:
         self._warn()

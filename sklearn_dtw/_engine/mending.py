@@ -7,6 +7,8 @@ from .collection import Collection, frozen
 from .metric import Metric
 from .paths import find_paths
 
+_SKETCH_FACTOR, _FEWEST_SKETCH_STEPS = 6, 6
+
 
 def interpolated(series: Collection) -> Collection:
     """Return the series with straight lines across their gaps, which they remember."""
@@ -23,6 +25,11 @@ def stretched(series: Collection, lengths: np.ndarray | int) -> Collection:
     values = np.empty((lengths.sum(), series.n_channels))
     warping.stretch(series.packed, lengths, values)
     return Collection.end_to_end(values, lengths)
+
+
+def sketch_length(length: int) -> int:
+    """Return the steps in a sketch: a short copy of a series, from which costs are guessed."""
+    return int(max(length // _SKETCH_FACTOR, min(length, _FEWEST_SKETCH_STEPS)))
 
 
 def warped(

@@ -9,12 +9,11 @@ from .._kernels.nearest import find_nearest
 from .._kernels.vector import LANES
 from .collection import Collection
 from .distances import center_costs, visit_tiles
-from .mending import stretched
+from .mending import sketch_length, stretched
 from .metric import Metric
 from .parallel import CHUNK_CELLS, chunks, run
 
-# Guesses come from sketches this many times shorter, where the search is long enough.
-_SKETCH_FACTOR, _FEWEST_SKETCH_STEPS = 6, 6
+# A shorter search takes less time than guessing its result from sketches.
 _FEWEST_CELLS_TO_SKETCH = CHUNK_CELLS // 4
 # Fewer series would leave lanes idle, which `center_costs` knows how to avoid.
 _FEWEST_SERIES = 2 * LANES
@@ -82,7 +81,7 @@ def _first_guess(
     series: Collection, centers: Collection, metric: Metric, n_jobs: int | None
 ) -> Nearest:
     n, length, center_length = len(series), series.lengths.sum() // len(series), centers.lengths[0]
-    steps = [max(size // _SKETCH_FACTOR, _FEWEST_SKETCH_STEPS) for size in (length, center_length)]
+    steps = sketch_length(length), sketch_length(center_length)
     cells = metric.cells(length, center_length)
     labels, costs = np.zeros(n, np.int64), np.full(n, np.inf)
     if cells * n * len(centers) < _FEWEST_CELLS_TO_SKETCH or cells < 12 * steps[0] * steps[1]:

@@ -8,12 +8,10 @@ from .._kernels import neighbors as kernels
 from .._kernels.vector import LANES
 from .collection import Collection
 from .distances import tile_costs
-from .mending import stretched
+from .mending import sketch_length, stretched
 from .metric import SLACK, Metric
 from .parallel import CHUNK_CELLS, chunks, run
 
-# Neighbours are first guessed on series this many times shorter.
-_SKETCH_FACTOR = 6
 # With a band under this share of the table, the bounds are the better guess.
 _NARROW = 0.2
 # Envelopes are built for each chunk of queries, so chunks should not be tiny.
@@ -76,7 +74,7 @@ def find_neighbors(
     length, ordered = int(references.lengths.mean()), references.take(order)
     sketches = None
     if radius is None and metric.cells(length, length) > _NARROW * length**2:
-        sketches = stretched(ordered, max(length // _SKETCH_FACTOR, min(length, 6)))
+        sketches = stretched(ordered, sketch_length(length))
     search = _Search(ordered, metric, sketches)
     with np.errstate(over="ignore"):
         limit = np.inf if radius is None else float(np.float64(radius) ** metric.p)

@@ -71,7 +71,8 @@ def standardize(
 def damp(values: np.ndarray, starts: np.ndarray, lengths: np.ndarray, guides: np.ndarray) -> None:
     """Shrink guides, which lie end to end, that swing over twice as much as their series.
 
-    The two are compared where the series is observed.
+    The two are compared where the series is observed. If the guide does most of its
+    swinging elsewhere, that says nothing: the series may do so too.
     """
     written, seen = 0, np.empty(longest(lengths, np.int64(0), len(lengths)))
     for index in range(len(starts)):
@@ -83,7 +84,8 @@ def damp(values: np.ndarray, starts: np.ndarray, lengths: np.ndarray, guides: np
             scale, mean, deviation = _moments(x)
             guide_scale, _, guide_deviation = _moments(seen[:n])
             own, other = deviation / scale, guide_deviation / guide_scale
-            if 2 * own < other:
+            whole_scale, _, whole_deviation = _moments(guide)
+            if 2 * own < other and whole_deviation / whole_scale < 2 * other:
                 level, gain = mean / scale, own / (other - own)
                 for step in range(n):
                     guide[step] = level + gain * (guide[step] - level)
