@@ -66,17 +66,25 @@ def _refine(
     return lloyd(data, assign(data, centers, rule), rule, settings.effort)
 
 
+def _work(data: Weighted) -> float:
+    return _CELLS_PER_STEP * data.series.lengths.sum()
+
+
 def _finish(
     data: Weighted, starts: list[Clustering], settings: KLMedianSettings, job: Job
 ) -> Clustering:
     """Refine the most promising starts to the end, and return the best."""
-    rule, finished = Median(settings.length, job), []
+    finalists = []
     for _ in range(min(_FINALISTS, len(starts))):
-        best = best_of(starts)
-        starts = [start for start in starts if start is not best]
-        rest = settings.effort._replace(max_iter=settings.effort.max_iter - best.n_iter)
-        finished.append(lloyd(data, best, rule, rest))
-    return best_of(finished)
+        finalists.append(best_of(starts))
+        starts = [start for start in starts if start is not finalists[-1]]
+
+    def finish(own: Job) -> Clustering:
+        start = finalists[own.number]
+        rest = settings.effort._replace(max_iter=settings.effort.max_iter - start.n_iter)
+        return lloyd(data, start, Median(settings.length, own), rest)
+
+    return best_of(job.try_starts(finish, len(finalists), _work(data)))
 
 
 def fit_klmedian(data: Weighted, settings: KLMedianSettings, job: Job) -> Clustering:
@@ -89,8 +97,9 @@ def fit_klmedian(data: Weighted, settings: KLMedianSettings, job: Job) -> Cluste
     solve = coreset_solver(coreset, k, settings.solver, rule)
 
     trial = replace(settings, effort=settings.effort.rough())
-    cells = _CELLS_PER_STEP * coreset.series.lengths.sum()
     n_starts = 1 if exact else settings.effort.n_init
-    starts = job.try_starts(lambda own: _refine(coreset, solve(own), trial, own), n_starts, cells)
+    starts = job.try_starts(
+        lambda own: _refine(coreset, solve(own), trial, own), n_starts, _work(coreset)
+    )
     best = _finish(coreset, starts, settings, job) if settings.refine else best_of(starts)
     return best if coreset is data else _refine(data, best.centers, settings, job)
