@@ -77,7 +77,7 @@ def _advance(
         if window:
             cost += block.band[band_slot + row]
         from_left, from_up = (left + penalty, up + penalty) if penalty else (left, up)
-        sideways = from_left.at_most(diagonal)
+        sideways = from_left.cheaper(diagonal)
         choices += [(from_left * tie).below(diagonal), (from_up * tie).below(sideways)]
         diagonal, up = left, cost + from_up.at_most(sideways)
         cells.append(up)

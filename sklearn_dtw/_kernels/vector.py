@@ -126,6 +126,18 @@ class Vector:
     def at_most(self, other: Vector | float) -> Vector:
         return self.where(self < other, other)
 
+    def cheaper(self, other: Vector) -> Vector:
+        """`at_most` for numbers that are never negative, and so sort as their bits do.
+
+        AVX-512 takes a minimum of integers in other units, so a mix of both runs fastest.
+        """
+        if not _WIDE:
+            return self.at_most(other)
+        build = self.builder
+        own, theirs = (build.bitcast(vector.value, INTEGERS) for vector in (self, other))
+        least = build.select(build.icmp_unsigned("<", own, theirs), own, theirs)
+        return self.like(build.bitcast(least, DOUBLES))
+
     def at_least(self, other: Vector | float) -> Vector:
         return self.where(self.like(other) < self, other)
 
