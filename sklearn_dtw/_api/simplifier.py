@@ -99,12 +99,13 @@ class DTWSimplifier(SeriesTransformer):
         return data
 
     def _apply(self, data: Input) -> np.ndarray | list[np.ndarray]:
-        length = int(self.length)
-        simple: list[np.ndarray] = []
-        for rows in row_progress(self, len(data)):
-            simple += simplify_all(data.series.take(rows), length, float(self.p), self.n_jobs)
-        form = data.layout.form
-        return form._replace(width=min(length, form.width)).arrange(Collection.of(simple))
+        length, series, form = int(self.length), data.series, data.layout.form
+        parts = [
+            simplify_all(series.take(rows), length, float(self.p), self.n_jobs).values
+            for rows in row_progress(self, len(data))
+        ]
+        simple = Collection.end_to_end(np.concatenate(parts), np.minimum(series.lengths, length))
+        return form._replace(width=min(length, form.width)).arrange(simple)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return names for the columns of a simplified table."""

@@ -8,8 +8,6 @@ from .limits import check_simplification
 from .medians import power_centers
 from .parallel import chunks, run
 
-_UNSORTED = np.empty(0, np.int64)
-
 
 def _kind(p: float, n_channels: int) -> int:
     return MEAN if p == 2 else MEDIAN if p == 1 and n_channels == 1 else VERTEX
@@ -20,18 +18,18 @@ def is_cubic(p: float, n_channels: int) -> bool:
     return _kind(p, n_channels) == VERTEX
 
 
-def simplify_one(x: np.ndarray, length: int, p: float) -> np.ndarray:
-    if len(x) <= length:
-        return x.copy()
-    kind = _kind(p, x.shape[1])
-    order = np.argsort(x[:, 0], stable=True) if kind == MEDIAN else _UNSORTED
-    sizes, vertices = np.empty((2, length), np.int64)
-    split_into_runs(frozen(x), kind, p, order, sizes, vertices)
+def _shorten(series: Collection, length: int, p: float) -> np.ndarray:
+    """Return `length` points for each of some longer series, end to end."""
+    series, kind = series.compact(), _kind(p, series.n_channels)
+    values, (sizes, vertices) = series.values, np.empty((2, len(series), length), np.int64)
+    split_into_runs(frozen(values), series.lengths, kind, p, sizes, vertices)
+    sizes = sizes.ravel()
     if kind == MEAN:
-        return np.add.reduceat(x, starts_of(sizes)) / sizes[:, None]
+        return np.add.reduceat(values, starts_of(sizes)) / sizes[:, None]
+    picked = values[(series.starts[:, None] + vertices).ravel()]
     if kind == MEDIAN:
-        return x[vertices]
-    return power_centers(x.copy(), np.ones(len(x)), sizes, p, x[vertices])
+        return picked
+    return power_centers(values, np.ones(len(values)), sizes, p, picked)
 
 
 def check_simplifiable(series: Collection, length: int, p: float) -> None:
@@ -42,10 +40,15 @@ def check_simplifiable(series: Collection, length: int, p: float) -> None:
 
 def simplify_all(series: Collection, length: int, p: float, n_jobs: int | None) -> Collection:
     check_simplifiable(series, length, p)
+    simple = Collection(series.values, series.starts, np.minimum(series.lengths, length)).compact()
+    rows = np.flatnonzero(series.lengths > length)
+    lengths = series.lengths[rows]
+    work = lengths**2 * (length / 2 + 8 + is_cubic(p, series.n_channels) * lengths / 2)
 
-    def simplify_part(rows: slice) -> list[np.ndarray]:
-        return [simplify_one(x, length, p) for x in series.take(rows)]
+    def shorten(part: slice) -> None:
+        steps = simple.take(rows[part]).steps()
+        simple.values[steps] = _shorten(series.take(rows[part]), length, p)
 
-    work = series.lengths**2 * (length / 2 + 8)
-    parts = run(simplify_part, chunks(work), n_jobs, work.sum())
-    return Collection.of([x for part in parts for x in part])
+    if len(rows):
+        run(shorten, chunks(work, multiple=1), n_jobs, work.sum())
+    return simple

@@ -31,6 +31,16 @@ def _mean_costs(x: np.ndarray, start: int, costs: np.ndarray) -> None:
 
 
 @helper
+def _rank(x: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> None:
+    """Sort stably by counting, which costs little beside the runs and compiles at once."""
+    for step in range(len(x)):
+        value, rank = x[step, 0], 0
+        for other in range(len(x)):
+            rank += (x[other, 0] < value) | ((x[other, 0] == value) & (other < step))
+        ranks[step], order[rank] = rank, step
+
+
+@helper
 def _median_costs(
     x: np.ndarray,
     order: np.ndarray,
@@ -90,15 +100,9 @@ def _offer(
     choices[slot] = choice.where(is_lower, choices[slot]).value
 
 
-@kernel
-def split_into_runs(
-    x: np.ndarray, kind: int, p: float, order: np.ndarray, lengths: np.ndarray, vertices: np.ndarray
-) -> None:
-    """Write the runs' lengths and, unless they are means, their representatives.
-
-    `order` sorts the series, and is used for medians only.
-    """
-    m, n_runs = len(x), len(lengths)
+@helper
+def _split(x: np.ndarray, kind: int, p: float, sizes: np.ndarray, vertices: np.ndarray) -> None:
+    m, n_runs = len(x), len(sizes)
     # best[end, r] is the least cost of the steps up to `end` in r + 1 runs, and `choices`
     # holds the last run's start and pick. The lanes take eight values of r.
     n_slots = (n_runs + LANES - 1) // LANES
@@ -107,11 +111,11 @@ def split_into_runs(
     fill(best, m * n_slots, math.inf)
     table = np.empty((m, m) if kind == VERTEX else (0, 0))
     costs, sums = np.empty(m), np.empty(m)
-    picks, ranks = np.empty(m, np.int64), np.empty(m, np.int64)
-    for rank in range(m):
-        picks[rank] = 0
-        if kind == MEDIAN:
-            ranks[order[rank]] = rank
+    picks, order, ranks = np.empty(m, np.int64), np.empty(m, np.int64), np.empty(m, np.int64)
+    for step in range(m):
+        picks[step] = 0
+    if kind == MEDIAN:
+        _rank(x, order, ranks)
     if kind == VERTEX:
         _fill_table(x, p, table)
     for start in range(m):
@@ -131,4 +135,20 @@ def split_into_runs(
     end = m
     for run in range(n_runs - 1, -1, -1):
         start, vertices[run] = divmod(int(choices[(end - 1) * width + run]), m)
-        lengths[run], end = end - start, start
+        sizes[run], end = end - start, start
+
+
+@kernel
+def split_into_runs(
+    values: np.ndarray,
+    lengths: np.ndarray,
+    kind: int,
+    p: float,
+    sizes: np.ndarray,
+    vertices: np.ndarray,
+) -> None:
+    """For series that lie end to end, write each one's run sizes and representative steps."""
+    start = 0
+    for row in range(len(lengths)):
+        _split(values[start : start + lengths[row]], kind, p, sizes[row], vertices[row])
+        start += lengths[row]
