@@ -8,13 +8,14 @@ The guides from a loose and a stiff alignment are averaged.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from .._engine.collection import Collection
 from .._engine.distances import paired_costs
 from .._engine.limits import check_fillable
 from .._engine.mending import bridged, interpolated, stretched, warped
 from .._engine.metric import SLACK, Metric
-from .._engine.parallel import chunks, run
+from .._engine.parallel import CHUNK_CELLS, chunks, run
 from .._engine.scaling import damp, variances
 from .outliers import is_wild
 from .weighted import canonical
@@ -32,6 +33,8 @@ _DONOR_PASSES = 3
 _FEW_GAPS = 0.01
 # Gaps shorter than this lean more on a straight line than on the donors.
 _HALF_TRUST = 0.1
+# Each part makes many small NumPy calls, during which threads take turns.
+_PART_CELLS = 4 * CHUNK_CELLS
 
 
 def _sketches(series: Collection) -> np.ndarray:
@@ -87,7 +90,7 @@ class Imputer:
         trust = np.where(np.isnan(_sketches(series)), 0.3, 1.0)
         costs = np.array(
             [
-                np.einsum("dl,l->d", (sketches - query) ** 2, weights)
+                cdist([query], sketches, "sqeuclidean", w=weights)[0]
                 for query, weights in zip(queries, trust, strict=True)
             ]
         )
@@ -142,8 +145,8 @@ class Imputer:
         cells = cells * _SHORTLIST * self.n_neighbors
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)
-            parts += [gappy[alike[part]] for part in chunks(cells[alike], multiple=1)]
-        run(fill, parts, self.n_jobs, cells.sum())
+            parts += [gappy[alike[part]] for part in chunks(cells[alike], _PART_CELLS, 1)]
+        run(fill, parts, self.n_jobs, cells.sum(), _PART_CELLS)
 
 
 def choose_donors(series: Collection, limit: int, rng: np.random.Generator) -> Collection:
