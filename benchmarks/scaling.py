@@ -75,8 +75,8 @@ def memory(sources):
 def threads(sources):
     """two threads against one; the serial share and 16 cores follow by Amdahl's law"""
     show("job", "seconds", "speed-up", "serial", "on 16")
-    X, long, tiny = classes(40_000, 96)[0], classes(600, 600)[0], classes(30, 24)[0]
-    gappy = hide_stretches(X[:20_000], np.random.default_rng(0))
+    X, long, tiny = classes(120_000, 96)[0], classes(2000, 600)[0], classes(30, 24)[0]
+    gappy = hide_stretches(X[:60_000], np.random.default_rng(0))
     fitted = sd.DTWKMeans(32, random_state=0).fit(X[:500])
 
     def fit(kind, data, **options):
@@ -86,16 +86,16 @@ def threads(sources):
         return lambda n_jobs: kind(n_jobs=n_jobs).fit_transform(data)
 
     jobs = {
-        "pairwise_dtw": lambda n_jobs: sd.pairwise_dtw(X[:2000], n_jobs=n_jobs),
+        "pairwise_dtw": lambda n_jobs: sd.pairwise_dtw(X[:3000], n_jobs=n_jobs),
         "predict": lambda n_jobs: fitted.set_params(n_jobs=n_jobs).predict(X),
-        "DTWKMeans, 40,000 x 96": fit(sd.DTWKMeans, X, random_state=0),
-        "DTWKMeans, 600 x 600": fit(sd.DTWKMeans, long, random_state=0),
+        "DTWKMeans, 120,000 x 96": fit(sd.DTWKMeans, X, random_state=0),
+        "DTWKMeans, 2,000 x 600": fit(sd.DTWKMeans, long, random_state=0),
         "DTWKMeans, gaps": fit(sd.DTWKMeans, gappy, random_state=0, trailing_nan="missing"),
         "DTWKLMedian": fit(sd.DTWKLMedian, X, random_state=0),
         "DTWCoresetSampler": fit(sd.DTWCoresetSampler, X, random_state=0),
-        "DTWImputer": apply(sd.DTWImputer, gappy[:5000]),
-        "DTWSimplifier": apply(sd.DTWSimplifier, X[:20_000]),
-        "DTWKNeighborsTransformer": apply(sd.DTWKNeighborsTransformer, X[:4000]),
+        "DTWImputer": apply(sd.DTWImputer, gappy[:10_000]),
+        "DTWSimplifier": apply(sd.DTWSimplifier, X[:40_000]),
+        "DTWKNeighborsTransformer": apply(sd.DTWKNeighborsTransformer, X[:8000]),
         "dtw_mean": lambda n_jobs: sd.dtw_mean(X, n_jobs=n_jobs, random_state=0),
         "dtw_mean, mm": lambda n_jobs: sd.dtw_mean(X, method="mm", n_jobs=n_jobs, random_state=0),
         "dtw_median": lambda n_jobs: sd.dtw_median(X, n_jobs=n_jobs, random_state=0),
