@@ -56,7 +56,7 @@ def epsilons(sources):
     show("set, epsilon", "draws", "median cost", "means cost", "independent")
     for name, X, _, k in _complete_sets(sources):
         tables = probes(X, k), probes(X, k, squared=True)
-        for epsilon in 0.1, 0.05, 0.02:
+        for epsilon in 0.2, 0.12, 0.05, 0.02:
             errors = []
             for seed in SEEDS:
                 sampler = DTWCoresetSampler(k, epsilon=epsilon, random_state=seed).fit(X)

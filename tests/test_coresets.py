@@ -75,6 +75,16 @@ def test_the_weighted_cost_is_near_the_full_cost_with_far_series(rng, objective)
         assert estimate == pytest.approx(costs.sum(), rel=0.1)
 
 
+@pytest.mark.parametrize(("sampling", "n_draws"), [("stratified", 70), ("independent", 700)])
+def test_the_automatic_size_is_the_calibrated_one(rng, sampling, n_draws):
+    X = rng.random((1500, 6))
+    by_epsilon, by_size = (
+        DTWCoresetSampler(2, sampling=sampling, random_state=0, **size).fit(X).sample_weight_
+        for size in ({"epsilon": 0.2}, {"coreset_size": n_draws})
+    )
+    assert_array_equal(by_epsilon, by_size)
+
+
 def test_a_coreset_that_would_hold_every_row_is_the_data(rng):
     X, weights = rng.standard_normal((30, 8)), rng.uniform(1, 2, 30)
     sampler = DTWCoresetSampler(2).fit(X, sample_weight=weights)

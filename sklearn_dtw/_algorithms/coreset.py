@@ -21,7 +21,7 @@ def auto_size(k: int, epsilon: float, sampling: str = "stratified") -> int:
     """Return a number of draws calibrated by measurement, not Theorem 20's."""
     epsilon = max(epsilon, 1e-9)  # enough to keep every row, and safe to square
     size = math.ceil(2 / epsilon**2 + 2 * k / epsilon)
-    return size if sampling == "stratified" else 6 * size
+    return size if sampling == "stratified" else 10 * size
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ class DTWCoresetSampler(SeriesTransformer):
         The relative error of cost that ``coreset_size="auto"`` aims to stay under.
     coreset_size : int or "auto", default="auto"
         The number of draws. "auto" is ``2 / epsilon**2 + 2 * n_clusters / epsilon``, and
-        six times that for independent sampling: a measured rule, not a proven bound. If
+        ten times that for independent sampling: a measured rule, not a proven bound. If
         it reaches the number of distinct series, all are kept.
     sampling : {"stratified", "independent"}, default="stratified"
         One draw in each stratum of similar series, or independent draws as in the
