@@ -99,12 +99,15 @@ class DTWSimplifier(SeriesTransformer):
         return data
 
     def _apply(self, data: Input) -> np.ndarray | list[np.ndarray]:
-        length, series, form = int(self.length), data.series, data.layout.form
+        length, form = int(self.length), data.layout.form
         parts = [
-            simplify_all(series.take(rows), length, float(self.p), self.n_jobs).values
+            simplify_all(data.series.take(rows), length, float(self.p), self.n_jobs)
             for rows in row_progress(self, len(data))
         ]
-        simple = Collection.end_to_end(np.concatenate(parts), np.minimum(series.lengths, length))
+        simple = Collection.end_to_end(
+            np.concatenate([part.values for part in parts]),
+            np.concatenate([part.lengths for part in parts]),
+        )
         return form._replace(width=min(length, form.width)).arrange(simple)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

@@ -20,9 +20,10 @@ def is_cubic(p: float, n_channels: int) -> bool:
 
 def _shorten(series: Collection, length: int, p: float) -> np.ndarray:
     """Return `length` points for each of some longer series, end to end."""
-    series, kind = series.compact(), _kind(p, series.n_channels)
-    values, (sizes, vertices) = series.values, np.empty((2, len(series), length), np.int64)
-    split_into_runs(frozen(values), series.lengths, kind, p, sizes, vertices)
+    series = series.compact()  # the runs must tile the buffer, which may be reordered
+    values, kind = series.values, _kind(p, series.n_channels)
+    sizes, vertices = np.empty((2, len(series), length), np.int64)
+    split_into_runs(frozen(values), series.starts, series.lengths, kind, p, sizes, vertices)
     sizes = sizes.ravel()
     if kind == MEAN:
         return np.add.reduceat(values, starts_of(sizes)) / sizes[:, None]

@@ -141,14 +141,14 @@ def _split(x: np.ndarray, kind: int, p: float, sizes: np.ndarray, vertices: np.n
 @kernel
 def split_into_runs(
     values: np.ndarray,
+    starts: np.ndarray,
     lengths: np.ndarray,
     kind: int,
     p: float,
     sizes: np.ndarray,
     vertices: np.ndarray,
 ) -> None:
-    """For series that lie end to end, write each one's run sizes and representative steps."""
-    start = 0
-    for row in range(len(lengths)):
-        _split(values[start : start + lengths[row]], kind, p, sizes[row], vertices[row])
-        start += lengths[row]
+    """Write each series' run sizes and, unless they are means, the runs' representatives."""
+    for row in range(len(starts)):
+        x = values[starts[row] : starts[row] + lengths[row]]
+        _split(x, kind, p, sizes[row], vertices[row])
