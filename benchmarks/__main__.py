@@ -8,10 +8,8 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 
-SUITES = [
-    "distances", "kmeans", "means", "klmedian", "coresets", "gaps",
-    "neighbors", "matrix", "growth", "scaling", "cluster",
-]  # fmt: skip
+_NOT_SUITES = {"__init__", "__main__", "measure", "peers", "sources"}
+SUITES = sorted({path.stem for path in Path(__file__).parent.glob("*.py")} - _NOT_SUITES)
 
 
 def main():
@@ -19,8 +17,8 @@ def main():
     parser.add_argument(
         "suites",
         nargs="*",
-        default=SUITES[:2],
-        help=f"any of {', '.join(SUITES)}; SUITE.PART runs one table (default: the first two)",
+        default=["distances", "kmeans"],
+        help=f"any of {', '.join(SUITES)}; SUITE.PART runs one table (default: distances, kmeans)",
     )
     parser.add_argument("--data", type=Path, help="NAME.npz files; without them, data is generated")
     parser.add_argument("--reference", type=Path, help="CSV files of published figures")

@@ -1,6 +1,5 @@
 """Cluster, average, summarise and repair time series under Dynamic Time Warping."""
 
-from ._api.averaging import dtw_mean, dtw_median
 from ._api.closure import metric_closure
 from ._api.distances import dtw, dtw_path, pairwise_dtw
 from ._api.frame import series_from_frame
@@ -12,6 +11,8 @@ from ._api.sampler import DTWCoresetSampler
 from ._api.scaler import SeriesScaler
 from ._api.silhouette import dtw_silhouette_score, dtw_silhouette_scorer
 from ._api.simplifier import DTWSimplifier, simplify
+from ._api.single_center import dtw_mean, dtw_median
+from ._boundary.public import _new_instance as _new_instance
 from ._boundary.weighted_series import DroppedWeightsWarning, WeightedSeries
 
 __version__ = "0.2.0"

@@ -110,6 +110,16 @@ def best_k_median_cost(distances, weights, k):
     return min(k_median_cost(distances, weights, chosen) for chosen in choices)
 
 
+def resample(x, length, repeats=False):
+    fine = np.repeat(x, length, axis=0).reshape(length, len(x), -1)
+    if length < len(x):
+        return fine.mean(axis=1)
+    if repeats:
+        return fine[:, 0]
+    times = np.linspace(0, len(x) - 1, length)
+    return np.column_stack([np.interp(times, np.arange(len(x)), channel) for channel in x.T])
+
+
 def interpolate(x):
     x, steps = as_series(x), np.arange(len(x))
     return np.column_stack([np.interp(steps, steps[~np.isnan(c)], c[~np.isnan(c)]) for c in x.T])

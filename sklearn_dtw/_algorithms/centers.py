@@ -10,12 +10,12 @@ from .._engine.distances import center_costs, paired_costs
 from .._engine.limits import check_fillable
 from .._engine.metric import Metric
 from .._engine.nearest import nearest_centers
-from .._engine.parallel import CHUNK_CELLS, chunks, run
-from .templates import filled_along
+from .._engine.parallel import chunks, run
+from .gaps.templates import filled_along
 
 # Counted for each filling, however short, which bounds the memory of a chunk.
 _ROW_CELLS = 4096
-_CHUNK_CELLS = 4 * CHUNK_CELLS
+_CHUNK_SCALE = 4
 
 
 def _others(rows: np.ndarray, n: int) -> np.ndarray | slice:
@@ -49,7 +49,7 @@ class Centers:
         rows, labels = np.divmod(np.arange(n * k), k)
         # A gap that matches anything for free costs no more than any filling of it.
         pairs = self.shapes.take(labels), series.take(rows)
-        bounds = paired_costs(*pairs, self.metric, np.zeros(n * k)).reshape(n, k).T
+        bounds = paired_costs(*pairs, self.metric.skipping_gaps()).reshape(n, k).T
         first = np.arange(k)[:, None] == bounds.argmin(axis=0)
         costs = self._filled_costs(series, first)
         rivals = ~first & (bounds <= costs.min(axis=0))
@@ -65,8 +65,8 @@ class Centers:
         check_fillable(lengths, self.metric)
         cells = self.metric.cells(lengths, lengths) * series.n_channels + _ROW_CELLS
         cells = cells * len(self.shapes)
-        parts = [gappy[part] for part in chunks(cells, _CHUNK_CELLS)]
-        run(function, parts, self.n_jobs, cells.sum(), _CHUNK_CELLS)
+        parts = [gappy[part] for part in chunks(cells, _CHUNK_SCALE)]
+        run(function, parts, self.n_jobs, cells.sum(), _CHUNK_SCALE)
 
     def costs(self, series: Collection, gappy: np.ndarray) -> np.ndarray:
         """Return all costs (centres, series); `gappy` lists the rows with gaps."""

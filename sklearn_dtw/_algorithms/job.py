@@ -8,10 +8,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from .._engine.metric import Metric
-from .._engine.parallel import CHUNK_CELLS, run
+from .._engine.parallel import side_by_side
 
 Result = TypeVar("Result")
-_LARGE_START_CELLS = 64 * CHUNK_CELLS
 
 
 def stay_silent(cost: float) -> None:
@@ -49,10 +48,9 @@ class Job:
     ) -> list[Result]:
         """Run `count` starts of about `cells` each, on streams of their own."""
         jobs = self.split(count)
-        # A large start keeps all threads busy, however few starts there are.
-        if cells > _LARGE_START_CELLS:
-            return [start(replace(job, n_jobs=self.n_jobs)) for job in jobs]
-        return run(start, jobs, self.n_jobs, count * cells, cells)
+        return side_by_side(
+            lambda job, n_jobs: start(replace(job, n_jobs=n_jobs)), jobs, self.n_jobs, cells
+        )
 
     def fresh(self) -> "Job":
         """Return a copy whose draws leave this job's stream where it is."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._engine.averaging import Cluster
+from .._engine.aligned_sums import Cluster
 from .._engine.collection import Collection
 from .._engine.distances import tile_costs
 from .._engine.nearest import Nearest, loosened, nearest_centers

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._boundary.arrays import as_floats
 from .._boundary.public import public
-from .._engine.closure import closure
+from .._engine.klmedian.closure import closure
 from .._engine.limits import check_closure
 
 

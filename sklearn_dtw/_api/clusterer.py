@@ -9,32 +9,27 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
-    TransformerMixin,
-)
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._algorithms.centers import Centers
-from .._algorithms.gaps import fit_with_gaps
+from .._algorithms.gaps.fit import fit_with_gaps
 from .._algorithms.job import Job
 from .._algorithms.lloyd import Clustering
 from .._algorithms.weighted import Weighted, canonical
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
-from .._boundary.blocks import row_blocks
 from .._boundary.dask_arrays import Blocks, count_channels
 from .._boundary.features import check_like_fit, remember_input
+from .._boundary.row_chunks import row_chunks
 from .._boundary.series import Input, Reader, warn_if_one_series
 from .._boundary.weighted_series import unwrap
 from .._engine.collection import Collection
 from .._engine.metric import Metric
-from .._engine.threads import team
 from . import on_dask
+from .estimator import SavedEstimator
 from .plan import Plan
 from .predictor import Predictor, Tally
 from .progress import round_progress
@@ -54,7 +49,7 @@ def _unpad(array: np.ndarray) -> Collection:
 
 
 class BaseClusterer(
-    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator, ABC
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, SavedEstimator, ABC
 ):
     _squared: ClassVar[bool]  # whether the inertia sums squared distances
 
@@ -154,7 +149,7 @@ class BaseClusterer(
         if sample_weight is None and getattr(X, "needs_weights", False):
             warnings.warn(_WEIGHTS_FORGOTTEN, UserWarning, stacklevel=2)
         fit = self._fit_on_dask if is_dask(unwrap(X)[0]) else self._fit_in_memory
-        with round_progress(self) as report, team():
+        with round_progress(self) as report:
             predictor, tally, n_iter = fit(X, sample_weight, plan, replace(job, report=report))
             report(tally.inertia)
         centers = predictor.centers
@@ -182,7 +177,7 @@ class BaseClusterer(
         if is_dask(X):
             check_like_fit(self, X, count_channels(X))
             return on_dask.map_rows(method, predictor, X, shape, dtype)
-        blocks = list(row_blocks(X))
+        blocks = list(row_chunks(X))
         for block in blocks:  # a bad row is reported before any long work
             data = predictor.read(*block)
         check_like_fit(self, X, data.series.n_channels)
@@ -190,9 +185,8 @@ class BaseClusterer(
             warn_if_one_series("X", data, predictor.centers.shapes)
             return method(predictor, data)
         out = np.empty((len(X), *(X.shape[1:] if shape is None else shape)), dtype)
-        with team():
-            for block, first in blocks:
-                out[first : first + len(block)] = method(predictor, predictor.read(block, first))
+        for block, first in blocks:
+            out[first : first + len(block)] = method(predictor, predictor.read(block, first))
         return out
 
     def predict(self, X: Any) -> np.ndarray:

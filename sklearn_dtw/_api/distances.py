@@ -37,7 +37,7 @@ def _read_pair(x: Any, y: Any, metric: Metric) -> tuple[np.ndarray, np.ndarray, 
 
 
 @public
-def dtw(x: Any, y: Any, *, p: float = 2, window: float | None = None) -> float:
+def dtw(x: Any, y: Any, *, p: float = 2, window: float | None = None, penalty: float = 0) -> float:
     """Return the DTW distance between two series.
 
     This is the least sum of ``||x[i] - y[j]|| ** p`` over a warping path, to the power
@@ -52,6 +52,8 @@ def dtw(x: Any, y: Any, *, p: float = 2, window: float | None = None) -> float:
     window : int or float, default=None
         A Sakoe-Chiba radius, or a fraction of the longer series. The band widens by
         the difference of the lengths.
+    penalty : float, default=0
+        A cost that is added for each step off the diagonal, before the root is taken.
 
     Returns
     -------
@@ -65,8 +67,10 @@ def dtw(x: Any, y: Any, *, p: float = 2, window: float | None = None) -> float:
     0.0
     >>> dtw([0, 0, 3], [0, 3, 3], window=0)
     3.0
+    >>> dtw([0, 0, 3], [0, 3, 3], penalty=2)
+    2.0
     """
-    metric, cost = check_metric(p, window), math.nan
+    metric, cost = check_metric(p, window, penalty), math.nan
     if n_channels := _plain_channels(x, y):
         cost = pair_cost(x, y, n_channels, metric)
     if not _SAFE_LOW < cost < _SAFE_HIGH:
@@ -76,7 +80,7 @@ def dtw(x: Any, y: Any, *, p: float = 2, window: float | None = None) -> float:
 
 @public
 def dtw_path(
-    x: Any, y: Any, *, p: float = 2, window: float | None = None
+    x: Any, y: Any, *, p: float = 2, window: float | None = None, penalty: float = 0
 ) -> tuple[np.ndarray, float]:
     """Return an optimal warping path between two series, and their distance.
 
@@ -88,6 +92,8 @@ def dtw_path(
         The power, at least 1.
     window : int or float, default=None
         A Sakoe-Chiba radius, or a fraction of the longer series.
+    penalty : float, default=0
+        A cost that is added for each step off the diagonal, before the root is taken.
 
     Returns
     -------
@@ -103,7 +109,7 @@ def dtw_path(
     >>> path.tolist(), distance
     ([[0, 0], [1, 0], [2, 1], [2, 2]], 0.0)
     """
-    metric, cost = check_metric(p, window), math.nan
+    metric, cost = check_metric(p, window, penalty), math.nan
     if n_channels := _plain_channels(x, y):
         path, cost = pair_path(x, y, n_channels, metric)
     if not _SAFE_LOW < cost < _SAFE_HIGH:
@@ -113,7 +119,13 @@ def dtw_path(
 
 @public
 def pairwise_dtw(
-    X: Any, Y: Any = None, *, p: float = 2, window: float | None = None, n_jobs: int | None = None
+    X: Any,
+    Y: Any = None,
+    *,
+    p: float = 2,
+    window: float | None = None,
+    penalty: float = 0,
+    n_jobs: int | None = None,
 ) -> np.ndarray:
     """Return the DTW distance between every two series.
 
@@ -127,6 +139,8 @@ def pairwise_dtw(
         The power, at least 1.
     window : int or float, default=None
         A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
+    penalty : float, default=0
+        A cost that is added for each step off the diagonal, before the root is taken.
     n_jobs : int, default=None
         Threads to use, or workers under :func:`joblib.parallel_config`.
 
@@ -143,7 +157,7 @@ def pairwise_dtw(
            [0., 0., 3.],
            [3., 3., 0.]])
     """
-    metric, n_jobs = check_metric(p, window), check_n_jobs(n_jobs)
+    metric, n_jobs = check_metric(p, window, penalty), check_n_jobs(n_jobs)
     inputs = {"X": read_series(X)}
     if Y is not None and Y is not X:
         inputs["Y"] = read_series(Y, "Y")

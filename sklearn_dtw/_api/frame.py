@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._boundary.long_tables.columns import find_column, refuse_row_numbers, value_labels
+from .._boundary.long_tables.entries import read_ids, read_times, read_values
+from .._boundary.long_tables.rows import sort_rows
+from .._boundary.long_tables.time_grid import grid_positions
 from .._boundary.public import public
-from .._boundary.table_cells import read_ids, read_times, read_values
-from .._boundary.table_columns import find_column, refuse_row_numbers, value_labels
-from .._boundary.table_rows import sort_rows
-from .._boundary.time_grid import grid_positions
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._algorithms.imputation import Imputer, choose_donors, complete_donors
+from .._algorithms.gaps.imputation import Imputer, choose_donors, complete_donors
 from .._boundary import parameters as check
 from .._boundary.public import public
 from .._boundary.series import Input, read_series

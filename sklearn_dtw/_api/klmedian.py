@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from .._algorithms.coreset import DEFAULT_EPSILON, auto_size, default_center_length
-from .._algorithms.gaps import Fit, as_fit
+from .._algorithms.coresets.construction import DEFAULT_EPSILON, auto_size, default_center_length
+from .._algorithms.coresets.summaries import Recipe
+from .._algorithms.gaps.fit import Fit, as_fit
 from .._algorithms.job import Job
-from .._algorithms.klmedian import KLMedianSettings, fit_klmedian
-from .._algorithms.summaries import Recipe
+from .._algorithms.klmedian.fit import KLMedianSettings, fit_klmedian
 from .._algorithms.weighted import Weighted
 from .._boundary import parameters as check
 from .._boundary.public import public

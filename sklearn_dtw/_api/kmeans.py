@@ -4,11 +4,11 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-from .._algorithms.gaps import Fit, as_fit
+from .._algorithms.coresets.summaries import Recipe
+from .._algorithms.gaps.fit import Fit, as_fit
 from .._algorithms.job import Job
-from .._algorithms.kmeans import WORKING_ROWS, KMeansSettings, fit_kmeans
-from .._algorithms.means import default_mean_length, resize
-from .._algorithms.summaries import Recipe
+from .._algorithms.kmeans.fit import WORKING_ROWS, KMeansSettings, fit_kmeans
+from .._algorithms.kmeans.updates import default_mean_length, resize
 from .._algorithms.weighted import Weighted
 from .._boundary import parameters as check
 from .._boundary.public import public
@@ -42,6 +42,9 @@ class DTWKMeans(BaseClusterer):
         and the median under a window. Many far longer series raise it to half the mean.
     window : int or float, default=None
         A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
+    penalty : float or "auto", default=0
+        A cost that is added for each step off the diagonal. "auto" follows the spread of
+        the training series.
     init : {"k-means++", "random"} or collection of series, default="k-means++"
         How the first centres are chosen, or those centres.
     n_init : int, default=3
@@ -73,6 +76,8 @@ class DTWKMeans(BaseClusterer):
     templates_ : ndarray of shape (n_clusters, length, n_channels) or None
         Each cluster's shape on its members' time axis, along which gaps are filled.
         None with ``impute=False``.
+    penalty_ : float
+        The penalty in use.
     n_iter_ : int
         The rounds that were run.
     n_channels_ : int
@@ -101,6 +106,7 @@ class DTWKMeans(BaseClusterer):
         impute: bool = True,
         center_length: int | None = None,
         window: float | None = None,
+        penalty: float | str = 0,
         init: Any = "k-means++",
         n_init: int = 3,
         max_iter: int = 50,
@@ -115,6 +121,7 @@ class DTWKMeans(BaseClusterer):
         self.impute = impute
         self.center_length = center_length
         self.window = window
+        self.penalty = penalty
         self.init = init
         self.n_init = n_init
         self.max_iter = max_iter

@@ -5,10 +5,12 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn import get_config
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._algorithms.penalty import chosen_penalty
+from .._algorithms.weighted import Weighted
 from .._boundary import parameters as check
 from .._boundary.features import check_like_fit, remember_input
 from .._boundary.public import public
@@ -16,11 +18,12 @@ from .._boundary.series import check_range, read_series, warn_if_one_series
 from .._engine.collection import Collection
 from .._engine.metric import Metric
 from .._engine.neighbors import find_neighbors
+from .estimator import SavedEstimator
 from .progress import check_verbose, row_progress
 
 
 @public
-class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, SavedEstimator):
     """Turn series into the exact sparse graph of their nearest training series.
 
     The graph follows :class:`sklearn.neighbors.KNeighborsTransformer`, and suits any
@@ -40,6 +43,9 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         The power inside the distance, at least 1.
     window : int or float, default=None
         A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
+    penalty : float or "auto", default=0
+        A cost that is added for each step off the diagonal. "auto" follows the spread of
+        the training series.
     n_jobs : int, default=None
         Threads to use.
     verbose : int, default=0
@@ -47,6 +53,8 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
     Attributes
     ----------
+    penalty_ : float
+        The penalty in use.
     n_samples_fit_ : int
         The number of training series. A saved model contains them.
     n_channels_ : int
@@ -75,6 +83,7 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         mode: str = "distance",
         p: float = 2,
         window: float | None = None,
+        penalty: float | str = 0,
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
@@ -83,6 +92,7 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         self.mode = mode
         self.p = p
         self.window = window
+        self.penalty = penalty
         self.n_jobs = n_jobs
         self.verbose = verbose
 
@@ -108,9 +118,10 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
     def fit(self, X: Any, y: Any = None) -> Self:
         """Keep a copy of the training series."""
         _, _, metric, _ = self._settings()
-        data = read_series(X, p=metric.p)
+        penalty, data = check.check_penalty(self.penalty), read_series(X, p=metric.p)
         series = data.series.compact()
         remember_input(self, X, series.n_channels)
+        self.penalty_ = chosen_penalty(penalty, Weighted(series, np.ones(len(series))), metric.p)
         self._values, self._lengths = series.values, series.lengths
         self._range, self.n_samples_fit_ = (data.low, data.high), len(series)
         return self
@@ -119,7 +130,7 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         """Return a CSR graph with a column for each training series, sorted by distance."""
         check_is_fitted(self)
         count, radius, metric, n_jobs = self._settings()
-        data = read_series(X)
+        metric, data = metric.with_penalty(self.penalty_), read_series(X)
         check_like_fit(self, X, data.series.n_channels)
         check_range(metric.p, data.low, data.high, *self._range)
         if radius is None and count > self.n_samples_fit_:

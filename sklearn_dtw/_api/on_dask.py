@@ -13,14 +13,14 @@ from typing import Any
 
 import numpy as np
 
+from .._algorithms.coresets.summaries import Recipe, Summary, join, merge, summarize
 from .._algorithms.job import Job
 from .._algorithms.lloyd import Clustering, has_settled
-from .._algorithms.summaries import Recipe, Summary, join, merge, summarize
 from .._algorithms.weighted import Weighted
 from .._boundary.dask_arrays import Blocks, like_rows
 from .._boundary.parameters import check_some_weight, read_weights
 from .._boundary.series import Reader
-from .._engine.averaging import Pull, pull_centers
+from .._engine.aligned_sums import AlignedSums, aligned_sums
 from .._engine.collection import Collection
 from .predictor import Predictor, Tally
 
@@ -77,7 +77,7 @@ def coreset(blocks: Blocks, read: Reader, recipe: Recipe, job: Job) -> Summary:
 
 def _visit(
     predictor: Predictor, pulling: bool, block: Any, weights: Any, first: int
-) -> tuple[Tally, dict[int, Pull]]:
+) -> tuple[Tally, dict[int, AlignedSums]]:
     """Assign one chunk and, if pulling, align its series to their centres."""
     data, centers = predictor.read(block, first), predictor.centers
     weights = read_weights(weights, len(data), first)
@@ -91,7 +91,7 @@ def _visit(
         centers.fill_into(series.values, data.series.take(data.gappy), labels[data.gappy])
     state = Clustering(list(centers.shapes), labels, losses, tally.inertia, costs=losses)
     clusters = state.clusters(Weighted(series, weights))
-    pulls = pull_centers(list(clusters.values()), centers.metric, 1)
+    pulls = aligned_sums(list(clusters.values()), centers.metric, 1)
     slim = [pull._replace(costs=np.empty(0)) for pull in pulls]  # for the network
     return tally, dict(zip(clusters, slim, strict=True))
 
@@ -114,7 +114,7 @@ def settle(
         moved = list(centers.shapes)
         for label, center in enumerate(moved):
             if parts := [found[label] for found in pulls if label in found]:
-                moved[label] = Pull.join(parts).mean(center)
+                moved[label] = AlignedSums.join(parts).mean(center)
         centers = replace(centers, shapes=Collection.of(moved))
 
 

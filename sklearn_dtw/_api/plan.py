@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .._algorithms.gaps import Fit
+from .._algorithms.coresets.summaries import Recipe
+from .._algorithms.gaps.fit import Fit
 from .._algorithms.job import Job
-from .._algorithms.summaries import Recipe
 from .._algorithms.weighted import Weighted
 
 

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .._algorithms.coreset import DEFAULT_EPSILON, auto_size
+from .._algorithms.coresets.construction import DEFAULT_EPSILON, auto_size
+from .._algorithms.coresets.summaries import Recipe, Summary, draw_coreset, merge, push, summarize
 from .._algorithms.job import Job
-from .._algorithms.summaries import Recipe, Summary, draw_coreset, merge, push, summarize
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
 from .._boundary.dask_arrays import Blocks, count_channels
@@ -19,7 +19,6 @@ from .._boundary.forms import Form
 from .._boundary.public import public
 from .._boundary.series import Input, Reader
 from .._boundary.weighted_series import WeightedSeries, unwrap
-from .._engine.threads import team
 from . import on_dask
 from .progress import check_verbose, round_progress
 from .transformer import SeriesTransformer
@@ -153,7 +152,7 @@ class DTWCoresetSampler(SeriesTransformer):
         data = self._read(X)
         check.check_enough_rows(len(data), recipe.n_clusters)
         weights = check.check_some_weight(check.combined_weights(sample_weight, earlier, len(data)))
-        with round_progress(self) as report, team():
+        with round_progress(self) as report:
             job = replace(self._job(seed), report=report)
             draw = draw_coreset(data.series, weights, recipe, job)
         remember_input(self, X, data.series.n_channels)
@@ -215,7 +214,7 @@ class DTWCoresetSampler(SeriesTransformer):
             form = Form._make(map(max, form, self._form))
         else:
             levels, seed, seen = {}, self._new_seed(), 0
-        with round_progress(self) as report, team():
+        with round_progress(self) as report:
             job = replace(self._job(seed, seen, 1), report=report)
             levels = push(levels, summarize(data.series, weights, recipe, job, seen), recipe, job)
         if not seen:

@@ -13,7 +13,7 @@ from .._boundary.pipelines import last_step
 from .._boundary.public import public
 from .._boundary.series import read_series
 from .._engine.collection import Collection
-from .._engine.mending import interpolated
+from .._engine.gaps.filling import interpolated
 from .._engine.metric import Metric
 
 _SCORER_SAMPLE_SIZE = 2000
@@ -42,6 +42,7 @@ def dtw_silhouette_score(
     *,
     p: float = 2,
     window: float | None = None,
+    penalty: float = 0,
     sample_size: int | None = None,
     n_jobs: int | None = None,
     random_state: Any = None,
@@ -58,6 +59,8 @@ def dtw_silhouette_score(
         The power inside the distance, at least 1.
     window : int or float, default=None
         A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
+    penalty : float, default=0
+        A cost that is added for each step off the diagonal, before the root is taken.
     sample_size : int, default=None
         If given, score this many random series. The time is quadratic in their number.
     n_jobs : int, default=None
@@ -76,7 +79,7 @@ def dtw_silhouette_score(
     >>> dtw_silhouette_score([[0, 1], [0, 0, 1], [5, 9], [5, 9, 9]], [0, 0, 1, 1])
     1.0
     """
-    metric, n_jobs = check.check_metric(p, window), check.check_n_jobs(n_jobs)
+    metric, n_jobs = check.check_metric(p, window, penalty), check.check_n_jobs(n_jobs)
     size = check.check_count_or(None, "sample_size", sample_size)
     data = read_series(X, p=metric.p)
     labels = check.check_labels(labels, len(data))

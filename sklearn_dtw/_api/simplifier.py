@@ -9,7 +9,7 @@ from .._boundary.parameters import check_count, check_metric, check_n_jobs
 from .._boundary.public import public
 from .._boundary.series import Input, read_one, read_series
 from .._engine.collection import Collection
-from .._engine.simplification import check_simplifiable, simplify_all
+from .._engine.klmedian.simplification import check_simplifiable, simplify_all
 from .progress import check_verbose, row_progress
 from .transformer import SeriesTransformer
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn import get_config
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -15,12 +15,13 @@ from .._boundary.features import check_like_fit, remember_input
 from .._boundary.parameters import check_choice
 from .._boundary.series import Input
 from .._boundary.weighted_series import unwrap
+from .estimator import SavedEstimator
 
 
 class SeriesTransformer(
     OneToOneFeatureMixin,
     TransformerMixin,
-    BaseEstimator,
+    SavedEstimator,
     ABC,
     auto_wrap_output_keys=None,  # type: ignore[call-arg]
 ):

@@ -16,6 +16,8 @@ from .arrays import as_floats, is_missing
 _MAX_RADIUS = 2**40
 # Leaves room for any cost that `check_range` lets through.
 _MAX_WEIGHT = 1e30
+# The largest cost of one step that `check_range` lets through.
+_MAX_PENALTY = 1e250
 # Nothing beside the largest weight, and small enough to underflow in products.
 _NEGLIGIBLE_WEIGHT = 1e-100
 
@@ -90,14 +92,18 @@ def check_effort(n_init: Any, max_iter: Any, tol: Any) -> Effort:
     return Effort(n_init, max_iter, check_number("tol", tol))
 
 
-def _metric(p: Any, window: Any) -> Metric:
+def _metric(p: Any, window: Any, penalty: Any) -> Metric:
     p = check_number("p", p, 1)
+    if not _is_a(Real, penalty) or not 0 <= penalty <= _MAX_PENALTY:
+        allowed = f"a number from 0 to {_MAX_PENALTY:g} or, for an estimator, 'auto'"
+        raise _refuse("penalty", penalty, allowed)
+    penalty = abs(float(penalty))
     if window is None:
-        return Metric(p)
+        return Metric(p, penalty=penalty)
     if _is_a(Integral, window) and window >= 0:
-        return Metric(p, radius=min(int(window), _MAX_RADIUS))
+        return Metric(p, radius=min(int(window), _MAX_RADIUS), penalty=penalty)
     if isinstance(window, float | np.floating) and 0 <= window <= 1:
-        return Metric(p, fraction=float(str(window)))  # float32(0.07) means 0.07
+        return Metric(p, fraction=float(str(window)), penalty=penalty)  # float32(0.07) means 0.07
     allowed = "None, an integer radius of at least 0, or a float fraction in [0, 1]"
     raise _refuse("window", window, allowed)
 
@@ -106,11 +112,18 @@ def _metric(p: Any, window: Any) -> Metric:
 _cached_metric = lru_cache(maxsize=256, typed=True)(_metric)
 
 
-def check_metric(p: Any, window: Any = None) -> Metric:
+def check_metric(p: Any, window: Any = None, penalty: Any = 0) -> Metric:
     try:
-        return _cached_metric(p, window)
+        return _cached_metric(p, window, penalty)
     except TypeError:  # unhashable, and so not allowed
-        return _metric(p, window)
+        return _metric(p, window, penalty)
+
+
+def check_penalty(penalty: Any) -> float | None:
+    """Check an estimator's penalty. "auto" gives None, which `chosen_penalty` settles."""
+    if isinstance(penalty, str) and penalty == "auto":
+        return None
+    return check_metric(2, penalty=penalty).penalty
 
 
 def read_weights(sample_weight: Any, n_rows: int, first_row: int = 0) -> np.ndarray:

@@ -13,7 +13,6 @@ from .arrays import is_dask
 from .public import public
 
 
-@public
 class DroppedWeightsWarning(UserWarning):
     """A step that knows nothing of coresets received a :class:`WeightedSeries`.
 

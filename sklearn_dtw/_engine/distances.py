@@ -9,7 +9,7 @@ from .._kernels.vector import LANES
 from .collection import Collection
 from .metric import Metric
 from .pair import pair_cost
-from .parallel import CHUNK_CELLS, chunks, in_length_order, run
+from .parallel import chunks, in_length_order, is_small, run
 
 # Shorter pairs are never worth a call of their own, which costs this many vector cells.
 _LONG_PAIR_CELLS, _CALL_CELLS = 2**18, 4000
@@ -26,7 +26,7 @@ def _pair_by_pair_pays(rows: Collection, columns: Collection, metric: Metric) ->
     together = metric.cells(n, widths)
     alone = np.minimum(n * m / LANES, metric.cells(n, m)) + _CALL_CELLS
     # At about the same price, short calls win: they can be interrupted.
-    return alone.sum() < together.sum() * (1.2 if together.max() > CHUNK_CELLS else 0.8)
+    return alone.sum() < together.sum() * (0.8 if is_small(together.max()) else 1.2)
 
 
 def tile_costs(
@@ -43,8 +43,8 @@ def tile_costs(
             if row < column or not upper_only:
                 out[row, column] = pair_cost(rows[row], columns[column], rows.n_channels, metric)
         return out
-    form = metric.form(rows.n_channels)
-    kernels.cross_costs(rows.packed, columns.packed, *form, upper_only, out)
+    settings = metric.for_kernels(rows.n_channels)
+    kernels.cross_costs(rows.packed, columns.packed, settings, upper_only, out)
     return out
 
 
@@ -84,16 +84,15 @@ def paired_costs(
     first: Collection,
     second: Collection,
     metric: Metric,
-    stiffness: np.ndarray | None = None,
+    penalties: np.ndarray | None = None,
     limits: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return the cost of each series against the one at its position in `second`.
 
-    With `stiffness`, `second` may have gaps, which match anything for free, and each
-    pair pays its entry for every step off the diagonal. A cost above its entry in
-    `limits` comes out as infinity.
+    `penalties` replace the metric's, pair by pair. A cost above its entry in `limits`
+    comes out as infinity.
     """
-    out, form = np.empty(len(first)), metric.form(first.n_channels)
+    out, settings = np.empty(len(first)), metric.for_kernels(first.n_channels, penalties)
     limits = np.full(len(first), np.inf) if limits is None else limits
-    kernels.paired_costs(first.packed, second.packed, *form, stiffness, limits, out)
+    kernels.paired_costs(first.packed, second.packed, settings, limits, out)
     return np.where(out <= limits, out, np.inf)

@@ -1,16 +1,19 @@
 """The settings of the distance, which travel as one value."""
 
+from __future__ import annotations
+
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._kernels.block import radius_of
+from .._kernels.block import Settings, radius_of
 from .._kernels.vector import constant
 
 # Keeps a bound on a cost true, although the two are rounded differently.
 SLACK = 1 + 1e-9
-# Up to here a whole power is multiplied out and the channel loop is unrolled.
+
+# Speed only: up to here a whole power is multiplied out and the channel loop is unrolled.
 _MAX_WHOLE_POWER = 8
 _MAX_UNROLLED_CHANNELS = 3
 
@@ -21,10 +24,22 @@ class Metric(NamedTuple):
     p: float = 2.0
     radius: int | None = None
     fraction: float | None = None
+    penalty: float = 0.0  # the cost of each step off the diagonal
+    skips_gaps: bool = False  # whether NaN in a pair's second series matches anything for free
 
-    def form(self, n_channels: int) -> tuple[Any, Any, Any]:
-        """Return (channels, p, window) in the types that specialise the kernels."""
-        return _form(self.p, self.radius, self.fraction, n_channels)
+    def without_window(self) -> Metric:
+        return self._replace(radius=None, fraction=None)
+
+    def with_penalty(self, penalty: float) -> Metric:
+        return self._replace(penalty=float(penalty))
+
+    def skipping_gaps(self) -> Metric:
+        return self._replace(skips_gaps=True)
+
+    def for_kernels(self, n_channels: int, penalties: np.ndarray | None = None) -> Settings:
+        """Return the kernels' form of this. `penalties` give each pair a penalty of its own."""
+        settings = _for_kernels(self, n_channels)
+        return settings if penalties is None else settings._replace(penalty=penalties)
 
     def root(self, costs: np.ndarray) -> np.ndarray:
         """Turn costs into distances, in place."""
@@ -33,9 +48,8 @@ class Metric(NamedTuple):
 
     def radius_for(self, longer: int) -> int | None:
         """Return the radius for a pair whose longer series has this length."""
-        if self.radius is None and self.fraction is None:
-            return None
-        return int(radius_of(longer, self.form(1)[2]))
+        window = self.for_kernels(1).window
+        return None if window is None else int(radius_of(longer, window))
 
     def cells(self, n: Any, m: Any) -> Any:
         """Return about how many cells the table of two lengths has."""
@@ -47,13 +61,14 @@ class Metric(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _form(
-    p: float, radius: int | None, fraction: float | None, n_channels: int
-) -> tuple[Any, Any, Any]:
-    whole = p == int(p) and p <= _MAX_WHOLE_POWER
-    no_window = radius is None and fraction is None
-    return (
-        constant(n_channels) if n_channels <= _MAX_UNROLLED_CHANNELS else n_channels,
-        constant(int(p)) if whole else float(p),
-        None if no_window else (float(radius or 0), float(fraction or 0)),
+def _for_kernels(metric: Metric, n_channels: int) -> Settings:
+    p, radius, fraction = metric.p, metric.radius, metric.fraction
+    is_whole = p == int(p) and p <= _MAX_WHOLE_POWER
+    has_window = radius is not None or fraction is not None
+    return Settings(
+        channels=constant(n_channels) if n_channels <= _MAX_UNROLLED_CHANNELS else n_channels,
+        p=constant(int(p)) if is_whole else float(p),
+        window=(float(radius or 0), float(fraction or 0)) if has_window else None,
+        penalty=np.array([metric.penalty]) if metric.penalty else None,
+        skips_gaps=metric.skips_gaps or None,
     )

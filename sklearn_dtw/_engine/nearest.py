@@ -9,17 +9,18 @@ from .._kernels.nearest import find_nearest
 from .._kernels.vector import LANES
 from .collection import Collection
 from .distances import center_costs, visit_tiles
-from .mending import sketch_length, stretched
 from .metric import Metric
-from .parallel import CHUNK_CELLS, chunks, run
+from .parallel import is_small, map_chunks
+from .resampling import resampled, sketch_length
 
-# A shorter search takes less time than guessing its result from sketches.
-_FEWEST_CELLS_TO_SKETCH = CHUNK_CELLS // 4
+# These constants change speed only.
+# A search of fewer chunks takes less time than guessing its result from sketches.
+_FEWEST_CHUNKS_TO_SKETCH = 0.25
 # Fewer series would leave lanes idle, which `center_costs` knows how to avoid.
 _FEWEST_SERIES = 2 * LANES
 # A smaller table is filled in less time than it takes to find what to skip.
 _FEWEST_CELLS = 800
-_CHUNK_CELLS = 2 * CHUNK_CELLS  # most are skipped
+_CHUNK_SCALE = 2  # most cells are skipped
 
 
 class Nearest(NamedTuple):
@@ -61,17 +62,17 @@ def _search(
     """Run `find_nearest` from the same start for each group of centres."""
     # Series that share a centre share a vector, and so give up on the others together.
     order = np.lexsort((series.lengths, known.labels))
-    series, form = series.take(order), metric.form(series.n_channels)
+    series, settings = series.take(order), metric.for_kernels(series.n_channels)
     found = [Nearest(known.labels[order], known.costs[order]) for _ in groups]
 
     def measure(rows: slice) -> None:
         part = series.take(rows).packed
         for centers, (labels, costs) in zip(groups, found, strict=True):
-            find_nearest(centers.packed, part, *form, are_guesses, labels[rows], costs[rows])
+            find_nearest(centers.packed, part, settings, are_guesses, labels[rows], costs[rows])
 
     n_tables = sum(map(len, groups)) * series.n_channels
     cells = metric.cells(series.lengths, groups[0].lengths[0]) * n_tables
-    run(measure, chunks(cells, _CHUNK_CELLS), n_jobs, cells.sum(), _CHUNK_CELLS)
+    map_chunks(measure, cells, n_jobs, _CHUNK_SCALE)
     for labels, costs in found:
         labels[order], costs[order] = labels.copy(), costs.copy()
     return found
@@ -84,16 +85,17 @@ def _first_guess(
     steps = sketch_length(length), sketch_length(center_length)
     cells = metric.cells(length, center_length)
     labels, costs = np.zeros(n, np.int64), np.full(n, np.inf)
-    if cells * n * len(centers) < _FEWEST_CELLS_TO_SKETCH or cells < 12 * steps[0] * steps[1]:
+    is_quick = is_small(cells * n * len(centers), _FEWEST_CHUNKS_TO_SKETCH)
+    if is_quick or cells < 12 * steps[0] * steps[1]:
         return Nearest(labels, costs)
-    sketches, unbanded = stretched(centers, steps[1]), Metric(metric.p)
+    sketches, unbanded = resampled(centers, steps[1]), metric.without_window()
 
     def guess(rows: slice) -> None:
-        short = stretched(series.take(rows), steps[0])
+        short = resampled(series.take(rows), steps[0])
         labels[rows], costs[rows] = nearest_centers(short, sketches, unbanded, 1)
 
     work = np.full(n, steps[0] * (steps[1] * len(centers) + 64) * series.n_channels)
-    run(guess, chunks(work), n_jobs, work.sum())
+    map_chunks(guess, work, n_jobs)
     return Nearest(labels, costs * max(length, center_length) / max(steps))
 
 

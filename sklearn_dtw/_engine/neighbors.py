@@ -8,15 +8,16 @@ from .._kernels import neighbors as kernels
 from .._kernels.vector import LANES
 from .collection import Collection
 from .distances import tile_costs
-from .mending import sketch_length, stretched
 from .metric import SLACK, Metric
-from .parallel import CHUNK_CELLS, chunks, run
+from .parallel import map_chunks
+from .resampling import resampled, sketch_length
 
 # With a band under this share of the table, the bounds are the better guess.
 _NARROW = 0.2
 # Envelopes are built for each chunk of queries, so chunks should not be tiny.
-_QUERY_CELLS = 16 * CHUNK_CELLS
-_MAX_TABLE_SIZE = 2**17
+_CHUNK_SCALE = 16
+# Counting at least this for each pair keeps a chunk's table of bounds at 2**17 entries.
+_FEWEST_PAIR_CELLS = 2048
 
 
 @dataclass(frozen=True)
@@ -27,15 +28,15 @@ class _Search:
 
     def _bounds(self, queries: Collection) -> np.ndarray:
         out = np.empty((len(queries), len(self.references)))
-        form = self.metric.form(queries.n_channels)
-        kernels.lower_bounds(queries.packed, self.references.packed, *form, out)
+        settings = self.metric.for_kernels(queries.n_channels)
+        kernels.lower_bounds(queries.packed, self.references.packed, settings, out)
         return out
 
     def _measure(
         self, queries: Collection, wanted: np.ndarray, limits: np.ndarray, out: np.ndarray
     ) -> None:
-        form = self.metric.form(queries.n_channels)
-        kernels.wanted_costs(queries.packed, self.references.packed, *form, wanted, limits, out)
+        settings = self.metric.for_kernels(queries.n_channels)
+        kernels.wanted_costs(queries.packed, self.references.packed, settings, wanted, limits, out)
 
     def costs(self, queries: Collection, count: int, limit: float) -> np.ndarray:
         """Return costs that are exact up to the limit or the `count`-th least."""
@@ -45,8 +46,8 @@ class _Search:
         if count:
             guesses = bounds
             if self.sketches is not None:
-                short = stretched(queries, int(self.sketches.lengths[0]))
-                guesses = tile_costs(short, self.sketches, Metric(self.metric.p))
+                short = resampled(queries, int(self.sketches.lengths[0]))
+                guesses = tile_costs(short, self.sketches, self.metric.without_window())
             size = min(-(-2 * count // LANES) * LANES, bounds.shape[1])
             best = np.argpartition(guesses, size - 1, axis=1)[:, :size]
             np.put_along_axis(guessed, best, True, axis=1)
@@ -74,7 +75,7 @@ def find_neighbors(
     length, ordered = int(references.lengths.mean()), references.take(order)
     sketches = None
     if radius is None and metric.cells(length, length) > _NARROW * length**2:
-        sketches = stretched(ordered, sketch_length(length))
+        sketches = resampled(ordered, sketch_length(length))
     search = _Search(ordered, metric, sketches)
     with np.errstate(over="ignore"):
         limit = np.inf if radius is None else float(np.float64(radius) ** metric.p)
@@ -92,8 +93,8 @@ def find_neighbors(
         return rows[near[ranking]], columns[ranking], distances[ranking]
 
     cells = metric.cells(queries.lengths[query_order], length) * queries.n_channels
-    cells = np.maximum(cells, _QUERY_CELLS / _MAX_TABLE_SIZE) * len(references)
-    found = run(search_part, chunks(cells, _QUERY_CELLS), n_jobs, cells.sum(), _QUERY_CELLS)
+    cells = np.maximum(cells, _FEWEST_PAIR_CELLS) * len(references)
+    found = map_chunks(search_part, cells, n_jobs, _CHUNK_SCALE)
     rows, columns, distances = map(np.concatenate, zip(*found, strict=True))
     by_query = np.argsort(rows, stable=True)
     return (np.bincount(rows, minlength=len(queries)), columns[by_query], distances[by_query])

@@ -1,7 +1,7 @@
 """The cost and path of a single pair. Both give a NaN cost for unclean values."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numba
@@ -18,38 +18,34 @@ from .threads import interruptibly
 
 @lru_cache(maxsize=256)
 def _compiled(metric: Metric, n_channels: int, with_path: bool) -> tuple[Callable[..., Any], Any]:
-    """Return a kernel's machine code and form. For short series, finding it is slow.
+    """Return a kernel's machine code and settings. Looking them up outlasts a short pair.
 
     The code checks no types: it must be given flat, contiguous float64 arrays.
     """
-    series, form = flat(np.empty(1)), metric.form(n_channels)
-    examples = series, series, *form, *[np.empty((1, 2), np.int64)] * with_path
+    series, settings = flat(np.empty(1)), metric.for_kernels(n_channels)
+    examples = series, series, settings, *[np.empty((1, 2), np.int64)] * with_path
     kernel: Any = kernels.pair_path if with_path else kernels.pair_cost
-    return kernel.compile(tuple(map(numba.typeof, examples))), form
-
-
-def _in_a_thread(kernel: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *arguments: interruptibly(lambda given: kernel(*given), [arguments])[0]
+    return kernel.compile(tuple(map(numba.typeof, examples))), settings
 
 
 def pair_cost(x: np.ndarray, y: np.ndarray, n_channels: int, metric: Metric) -> float:
     if len(x) > len(y):  # the lanes share out the second series
         x, y = y, x
-    kernel, (channels, p, window) = _compiled(metric, n_channels, False)
+    kernel, settings = _compiled(metric, n_channels, False)
     if x.size * len(y) > LONG_CALL_CELLS:
-        kernel = _in_a_thread(kernel)
-    return kernel(x.ravel(), y.ravel(), channels, p, window)
+        kernel = partial(interruptibly, kernel)
+    return kernel(x.ravel(), y.ravel(), settings)
 
 
 def pair_path(
     x: np.ndarray, y: np.ndarray, n_channels: int, metric: Metric
 ) -> tuple[np.ndarray, float]:
     n, m = len(x), len(y)
-    kernel, form = _compiled(metric, n_channels, True)
+    kernel, settings = _compiled(metric, n_channels, True)
     if x.size * m > LONG_CALL_CELLS:
         # The lanes either split the whole table, or one of them holds the band.
         check_path_table(n, m, min(n * m / LANES, metric.cells(n, m)))
-        kernel = _in_a_thread(kernel)
+        kernel = partial(interruptibly, kernel)
     path = np.empty((n + m, 2), np.int64)
-    start, cost = kernel(y.ravel(), x.ravel(), *form, path)
+    start, cost = kernel(y.ravel(), x.ravel(), settings, path)
     return path[start:], cost

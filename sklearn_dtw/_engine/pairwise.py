@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -12,19 +13,21 @@ from .collection import Collection
 from .distances import tile_costs
 from .limits import check_matrix
 from .metric import Metric
-from .parallel import CHUNK_CELLS, PAIR_CELLS, chunks, in_length_order
-from .threads import count_threads
+from .parallel import CHUNK_CELLS, PAIR_CELLS, chunks, in_length_order, is_small
+from .threads import count_threads, in_threads
 
+# These constants change speed only.
 # Tiles may travel to other processes, so they are larger than a fit's chunks.
 _TILE_CELLS = 4 * CHUNK_CELLS
 # A tile of this side stays in the cache while it is mirrored.
 _MAX_TILE_SIDE = 256
 
-
 Rows = np.ndarray | slice
 
 
-class Band(NamedTuple):
+class _Side(NamedTuple):
+    """The series along one side of a tile, and their rows in the input."""
+
     rows: Rows
     series: Collection
 
@@ -37,26 +40,25 @@ def _tile(rows: Collection, columns: Collection, metric: Metric, diagonal: bool)
     return metric.root(costs)
 
 
-def _bands(series: Collection, other: Collection, metric: Metric) -> list[Band]:
+def _sides(series: Collection, other: Collection, metric: Metric) -> list[_Side]:
     """Cut series, in order of length, into collections with small buffers of their own."""
     order, typical = series.by_length(), other.lengths.mean()
     cells = metric.cells(series.lengths[order], typical) * series.n_channels
     side = min(math.sqrt(_TILE_CELLS / cells.mean()), _MAX_TILE_SIDE)
-    rows = in_length_order(order, chunks(cells, side * (cells.mean() + PAIR_CELLS)))
-    return [Band(part, series.take(part).compact()) for part in rows]
+    parts = chunks(cells, side * (cells.mean() + PAIR_CELLS) / CHUNK_CELLS)
+    return [_Side(rows, series.take(rows).compact()) for rows in in_length_order(order, parts)]
 
 
-def _pool(n_jobs: int | None) -> Parallel | None:
-    """Return threads, or the workers of a backend that the user chose; None for just one."""
+def _measure_tiles(tasks: Iterator[tuple], n_jobs: int | None) -> Iterator[np.ndarray]:
+    """Yield each task's tile, from threads or from the workers of the user's joblib backend."""
     backend, _ = get_active_backend(prefer="threads")
-    # Tiles are returned as they finish, not written in place, so that workers can be remote.
-    is_remote = (
-        not getattr(backend, "supports_sharedmem", False) and backend.supports_return_generator
-    )
-    count = effective_n_jobs(n_jobs) if is_remote else count_threads(n_jobs)
-    if count == 1:
-        return None
-    return Parallel(count, backend=None if is_remote else "threading", return_as="generator")
+    is_remote = not getattr(backend, "supports_sharedmem", False)
+    if is_remote and backend.supports_return_generator and effective_n_jobs(n_jobs) > 1:
+        workers = Parallel(effective_n_jobs(n_jobs), return_as="generator")
+        return workers(delayed(_tile)(*task) for task in tasks)
+    if (n_threads := count_threads(n_jobs)) > 1:
+        return in_threads(lambda task: _tile(*task), tasks, n_threads)
+    return starmap(_tile, tasks)
 
 
 def distance_tiles(
@@ -67,18 +69,15 @@ def distance_tiles(
     With no `second`, it is the matrix within `first`, and each pair is measured once.
     """
     symmetric, second = second is None, first if second is None else second
-    row_bands = _bands(first, second, metric)
-    column_bands = row_bands if symmetric else _bands(second, first, metric)
+    row_sides = _sides(first, second, metric)
+    column_sides = row_sides if symmetric else _sides(second, first, metric)
 
-    def pairs() -> Iterator[tuple[Band, Band]]:
-        for number, band in enumerate(row_bands):
-            yield from ((band, other) for other in column_bands[number * symmetric :])
+    def pairs() -> Iterator[tuple[_Side, _Side]]:
+        for number, side in enumerate(row_sides):
+            yield from ((side, other) for other in column_sides[number * symmetric :])
 
-    tasks = (delayed(_tile)(a.series, b.series, metric, a is b) for a, b in pairs())
-    if len(row_bands) * len(column_bands) > 1 and (pool := _pool(n_jobs)) is not None:
-        tiles = pool(tasks)
-    else:
-        tiles = (function(*arguments) for function, arguments, _ in tasks)
+    tasks = ((a.series, b.series, metric, a is b) for a, b in pairs())
+    tiles = _measure_tiles(tasks, n_jobs if len(row_sides) * len(column_sides) > 1 else 1)
     for (a, b), tile in zip(pairs(), tiles, strict=True):
         yield a.rows, b.rows, tile
         if symmetric and a is not b:
@@ -91,7 +90,7 @@ def pairwise_distances(
     other = first if second is None else second
     shape = len(first), len(other)
     check_matrix(*shape)
-    if max(shape) <= _MAX_TILE_SIDE and first.values.size * other.values.size < CHUNK_CELLS:
+    if max(shape) <= _MAX_TILE_SIDE and is_small(first.values.size * other.values.size):
         return np.ascontiguousarray(_tile(first, other, metric, second is None))
     out = np.empty(shape)
     for rows, columns, tile in distance_tiles(first, second, metric, n_jobs):

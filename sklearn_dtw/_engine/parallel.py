@@ -1,6 +1,7 @@
-"""Cutting work into chunks and running them on joblib's threads.
+"""Cutting work into chunks, and deciding when threads pay.
 
-Chunks depend on the data alone, never on `n_jobs`, so sums over them do not either.
+Work is counted in table cells. Chunks depend on the data alone, never on `n_jobs`, so
+sums over them do not either. The constants here change speed only.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .._kernels.vector import LANES
-from .threads import count_threads, interruptibly, team
+from .threads import count_threads, in_threads, interruptibly
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -21,11 +22,16 @@ CHUNK_CELLS = 2**24
 PAIR_CELLS = 256
 # A call of more cells would keep Ctrl-C waiting.
 LONG_CALL_CELLS = 2**29
+# A job of more chunks than this keeps all threads busy on its own.
+_CHUNKS_FOR_ALL_THREADS = 64
 
 
-def chunks(cells: np.ndarray, size: float = CHUNK_CELLS, multiple: int = LANES) -> list[slice]:
-    """Cut items, given the cells of each, into runs: by default, of whole vectors."""
-    n = len(cells)
+def chunks(cells: np.ndarray, scale: float = 1, multiple: int = LANES) -> list[slice]:
+    """Cut items, given the cells of each, into runs of `scale` times the usual work.
+
+    Every run but the last has a `multiple` of items: by default, whole vectors.
+    """
+    n, size = len(cells), scale * CHUNK_CELLS
     total = float(cells.sum()) + n * PAIR_CELLS
     if total <= size:
         return [slice(0, n)]
@@ -35,23 +41,53 @@ def chunks(cells: np.ndarray, size: float = CHUNK_CELLS, multiple: int = LANES) 
     return [slice(start, stop) for start, stop in pairwise(bounds)]
 
 
+def is_small(cells: float, scale: float = 1) -> bool:
+    """Tell whether some work is less than `scale` chunks."""
+    return cells < scale * CHUNK_CELLS
+
+
 def run(
     function: Callable[[Task], Result],
     tasks: Sequence[Task],
     n_jobs: int | None,
     cells: Any,
-    size: float = CHUNK_CELLS,
+    scale: float = 1,
 ) -> list[Result]:
     """Map a function over tasks that add up to `cells`, in threads if that pays.
 
-    `size` is the cells that they were cut to.
+    `scale` is the one that the tasks were cut to.
     """
-    if len(tasks) > 1 and cells >= CHUNK_CELLS and (n_threads := count_threads(n_jobs)) > 1:
-        with team() as threads:
-            return threads.map(function, tasks, n_threads)
-    if cells > len(tasks) * size + LONG_CALL_CELLS:  # some could not be cut
-        return interruptibly(function, tasks)
+    if len(tasks) > 1 and not is_small(cells) and (n_threads := count_threads(n_jobs)) > 1:
+        return list(in_threads(function, tasks, n_threads))
+    if cells > len(tasks) * scale * CHUNK_CELLS + LONG_CALL_CELLS:  # some could not be cut
+        return [interruptibly(function, task) for task in tasks]
     return [function(task) for task in tasks]
+
+
+def map_chunks(
+    function: Callable[[slice], Result],
+    cells: np.ndarray,
+    n_jobs: int | None,
+    scale: float = 1,
+    multiple: int = LANES,
+) -> list[Result]:
+    """Cut items into `chunks`, and `run` a function on the slice of each."""
+    return run(function, chunks(cells, scale, multiple), n_jobs, cells.sum(), scale)
+
+
+def side_by_side(
+    function: Callable[[Task, int | None], Result],
+    tasks: Sequence[Task],
+    n_jobs: int | None,
+    cells: float,
+) -> list[Result]:
+    """Run jobs whose steps have about `cells` each, and tell each job its own `n_jobs`.
+
+    Small jobs get a thread each. Large ones take turns, and use all threads.
+    """
+    if len(tasks) == 1 or not is_small(cells, _CHUNKS_FOR_ALL_THREADS):
+        return [function(task, n_jobs) for task in tasks]
+    return run(lambda task: function(task, 1), tasks, n_jobs, len(tasks) * cells, np.inf)
 
 
 def in_length_order(order: np.ndarray | slice, parts: list[slice]) -> list[np.ndarray | slice]:

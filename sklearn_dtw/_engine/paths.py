@@ -22,19 +22,19 @@ def find_paths(
     centers: Collection,
     series: Collection,
     metric: Metric,
-    stiffness: np.ndarray | None = None,
+    penalties: np.ndarray | None = None,
     guesses: np.ndarray | None = None,
 ) -> Paths:
     """Align each series to the centre at its position, in a single kernel call.
 
-    `stiffness` lets the series have gaps, as in `paired_costs`. Pairs align faster if
-    their costs are within the `guesses`.
+    `penalties` replace the metric's, pair by pair. Pairs align faster if their costs are
+    within the `guesses`.
     """
     n = len(series)
     costs, sizes = np.empty(n), np.empty(n, np.int64)
-    cells = np.empty((2, centers.lengths.sum() + series.lengths.sum()), np.int64)
+    steps = np.empty((2, centers.lengths.sum() + series.lengths.sum()), np.int64)
     guesses = np.full(n, np.inf) if guesses is None else guesses
-    form = metric.form(series.n_channels)
-    paired_paths(centers.packed, series.packed, *form, stiffness, guesses, costs, cells, sizes)
+    settings = metric.for_kernels(series.n_channels, penalties)
+    paired_paths(centers.packed, series.packed, settings, guesses, costs, steps, sizes)
     used = sizes.sum()
-    return Paths(cells[0, :used], cells[1, :used], sizes, costs)
+    return Paths(steps[0, :used], steps[1, :used], sizes, costs)

@@ -33,12 +33,22 @@ Packed = tuple[np.ndarray, np.ndarray, np.ndarray]
 Window = Any
 
 
+class Settings(NamedTuple):
+    """The distance, in types that specialise a kernel. What is None is compiled out."""
+
+    channels: Any  # a `constant`, or an int
+    p: Any  # a `constant`, or a float
+    window: Window
+    penalty: Any  # None, or an array with a price for each pair or one for all
+    skips_gaps: Any  # None, or True if NaN in a column series matches anything for free
+
+
 class Block(NamedTuple):
     rows: np.ndarray
     columns: np.ndarray
     edge: np.ndarray  # the row above the current strip; slot 0 is left of the table
     band: np.ndarray  # 0 or infinity for each diagonal, from the highest down
-    penalty: np.ndarray  # one slot: the price of a step off the diagonal, with gaps
+    penalty: np.ndarray  # one slot: the price of a step off the diagonal
     limits: np.ndarray  # one slot: the costs above which a table need not be finished
 
 
@@ -146,7 +156,7 @@ def put_shared_rows(
 
 @helper
 def put_each(slot: np.ndarray, numbers: Any, first: int) -> None:
-    """Load one number for each pair, unless `numbers` is None."""
+    """Load each pair's number, unless `numbers` is None. A single one stands for all."""
     if numbers is not None:
         for lane in range(LANES):
             slot[lane] = numbers[member(numbers, first, lane)]
@@ -179,7 +189,7 @@ def close_band(block: Block, extent: Extent) -> None:
 
 
 @helper
-def put_band(
+def _put_band(
     block: Block,
     n_rows: int,
     n_columns: int,
@@ -203,6 +213,21 @@ def put_band(
         low, high = band_of(n, column_lengths[member(column_lengths, first, lane)], window)
         open_band(block, extent, lane, low + n - n_rows, high + n - n_rows)
     return extent
+
+
+@helper
+def put_settings(
+    block: Block,
+    n_rows: int,
+    n_columns: int,
+    row_lengths: np.ndarray,
+    column_lengths: np.ndarray,
+    first: int,
+    settings: Settings,
+) -> Extent:
+    """Load the penalty and the band of each lane's pair."""
+    put_each(block.penalty, settings.penalty, first)
+    return _put_band(block, n_rows, n_columns, row_lengths, column_lengths, first, settings.window)
 
 
 @helper

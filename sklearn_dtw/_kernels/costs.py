@@ -1,21 +1,19 @@
 """Costs, the p-th powers of distances, of many pairs."""
 
-from typing import Any
-
 import numpy as np
 
 from .block import (
     Block,
     Extent,
     Packed,
-    Window,
+    Settings,
     longest,
     member,
     new_block,
-    put_band,
     put_columns,
     put_each,
     put_rows,
+    put_settings,
     put_shared_rows,
     result,
 )
@@ -36,11 +34,11 @@ def block_for(rows: Packed, columns: Packed, n_channels: int) -> Block:
 
 @helper
 def put_pairs(
-    block: Block, rows: Packed, columns: Packed, first: int, count: int, window: Window
+    block: Block, rows: Packed, columns: Packed, first: int, count: int, settings: Settings
 ) -> Extent:
     n_rows = put_rows(block, rows, first, count)
     n_columns = put_columns(block, columns, first, count)
-    return put_band(block, n_rows, n_columns, rows[2], columns[2], first, window)
+    return put_settings(block, n_rows, n_columns, rows[2], columns[2], first, settings)
 
 
 @helper
@@ -52,17 +50,11 @@ def take_results(block: Block, lengths: np.ndarray, first: int, out: np.ndarray)
 
 @kernel
 def cross_costs(
-    rows: Packed,
-    columns: Packed,
-    channels: Any,
-    p: Any,
-    window: Window,
-    upper_only: bool,
-    out: np.ndarray,
+    rows: Packed, columns: Packed, settings: Settings, upper_only: bool, out: np.ndarray
 ) -> None:
     """Write the cost of every row series against every column series."""
     values, starts, lengths = rows
-    count = value_of(channels)
+    count = value_of(settings.channels)
     block = block_for(rows, columns, count)
     for first in range(0, len(columns[2]), LANES):
         n_columns = put_columns(block, columns, first, count)
@@ -71,31 +63,23 @@ def cross_costs(
             n_rows = put_shared_rows(block, values, starts[row], lengths[row], count)
             if row == 0 or lengths[row] != lengths[row - 1]:
                 shared = lengths[row : row + 1]
-                extent = put_band(block, n_rows, n_columns, shared, columns[2], first, window)
-            sweep(block, extent, channels, p, window, None, None, None, None)
+                extent = put_settings(block, n_rows, n_columns, shared, columns[2], first, settings)
+            sweep(block, extent, settings)
             take_results(block, columns[2], first, out[row])
 
 
 @kernel
 def paired_costs(
-    rows: Packed,
-    columns: Packed,
-    channels: Any,
-    p: Any,
-    window: Window,
-    stiffness: Any,
-    limits: np.ndarray,
-    out: np.ndarray,
+    rows: Packed, columns: Packed, settings: Settings, limits: np.ndarray, out: np.ndarray
 ) -> None:
     """Write the cost of each row series against the column series of its number.
 
     For a cost above its limit, any number above that limit may be written.
     """
-    count = value_of(channels)
+    count = value_of(settings.channels)
     block = block_for(rows, columns, count)
     for first in range(0, len(out), LANES):
-        extent = put_pairs(block, rows, columns, first, count, window)
-        put_each(block.penalty, stiffness, first)
+        extent = put_pairs(block, rows, columns, first, count, settings)
         put_each(block.limits, limits, first)
-        sweep(block, extent, channels, p, window, stiffness, None, block.limits, None)
+        sweep(block, extent, settings, limits=block.limits)
         take_results(block, columns[2], first, out)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,12 @@ import numba
 from numba.extending import register_jitable
 
 
-def _fingerprint() -> str:
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+@cache
+def _fingerprint(folder: Path) -> str:
+    """Hash all that a folder's kernels can call: its own files, and the shared ones here."""
+    paths = sorted({*Path(__file__).parent.glob("*.py"), *folder.glob("*.py")})
     settings = repr(numba.config.BOUNDSCHECK).encode()  # type: ignore[attr-defined]
-    return hashlib.sha256(b"".join(sources) + settings).hexdigest()[:12]
-
-
-_FINGERPRINT = _fingerprint()
+    return hashlib.sha256(b"".join(map(Path.read_bytes, paths)) + settings).hexdigest()[:12]
 
 
 def _guard_cache(dispatcher: Any) -> Any:
@@ -48,7 +48,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """
     # Numba names a cache file after the function, and sees neither changes to
     # callees in other files nor the bounds-checking switch.
-    function.__qualname__ += f"_{_FINGERPRINT}"
+    function.__qualname__ += f"_{_fingerprint(Path(function.__code__.co_filename).parent)}"
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
     try:
         return _guard_cache(numba.njit(cache=True, **options)(function))

@@ -1,18 +1,17 @@
 """The nearest of a few centres. Tables are left unfinished where they cannot win."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from .block import (
     Extent,
     Packed,
-    Window,
+    Settings,
     member,
-    put_band,
     put_columns,
     put_each,
+    put_settings,
     put_shared_rows,
     result,
 )
@@ -36,9 +35,7 @@ def _reopen(least: np.ndarray, best: np.ndarray, k: int) -> bool:
 def find_nearest(
     centers: Packed,
     series: Packed,
-    channels: Any,
-    p: Any,
-    window: Window,
+    settings: Settings,
     are_guesses: bool,
     labels: np.ndarray,
     costs: np.ndarray,
@@ -48,7 +45,7 @@ def find_nearest(
     If they `are_guesses`, they are replaced in any case, and say where to look first.
     """
     values, starts, lengths = centers
-    count, sizes, k = value_of(channels), series[2], len(starts)
+    count, sizes, k = value_of(settings.channels), series[2], len(starts)
     block = block_for(centers, series, count)
     least, best, ends = block.limits, np.empty(LANES, np.int64), np.empty(LANES, np.int64)
     for first in range(0, len(sizes), LANES):
@@ -64,8 +61,8 @@ def find_nearest(
             n_rows = put_shared_rows(block, values, starts[row], lengths[row], count)
             if turn == 0 or lengths[row] != lengths[row - 1]:
                 shared = lengths[row : row + 1]
-                extent = put_band(block, n_rows, n_columns, shared, sizes, first, window)
-            if sweep(block, extent, channels, p, window, None, None, least, None):
+                extent = put_settings(block, n_rows, n_columns, shared, sizes, first, settings)
+            if sweep(block, extent, settings, limits=least):
                 for lane in range(LANES):
                     cost, so_far, holder = result(block, lane, ends[lane]), least[lane], best[lane]
                     wins = (cost < so_far) | ((cost == so_far) & (row < holder))

@@ -8,11 +8,11 @@ import numpy as np
 from .block import (
     Block,
     Packed,
-    Window,
+    Settings,
     band_of,
     member,
-    put_band,
     put_columns,
+    put_settings,
     put_shared_rows,
     result,
 )
@@ -37,15 +37,16 @@ from .vector import (
 
 @vector_code(VECTOR)
 def _add_excess(
-    total: Vector, rows: Buffer, row: Index, envelope: Buffer, step: Index, channels: Any, p: Any
+    total: Vector, rows: Buffer, row: Index, envelope: Buffer, step: Index, settings: Any
 ) -> Vector:
     """Add the cost from a row's point to the nearest point of the envelope's box."""
+    channels = settings.channels
 
     def excess(channel: Any) -> Vector:
         x, slot = rows[row * channels + channel], (step * channels + channel) * 2
         return x - x.at_least(envelope[slot]).at_most(envelope[slot + 1])
 
-    return total + next(norms_to_power([excess], channels, p))
+    return total + next(norms_to_power([excess], channels, settings.p))
 
 
 @helper
@@ -74,12 +75,10 @@ def _put_envelope(
 
 
 @kernel
-def lower_bounds(
-    queries: Packed, references: Packed, channels: Any, p: Any, window: Window, out: np.ndarray
-) -> None:
+def lower_bounds(queries: Packed, references: Packed, settings: Settings, out: np.ndarray) -> None:
     """Write Keogh's bound of each query against each reference; queries sort by length."""
     values, starts, lengths = queries
-    count = value_of(channels)
+    count = value_of(settings.channels)
     block = block_for(queries, references, count)
     envelope = np.empty(2 * lengths[-1] * count * LANES)
     for first in range(0, len(references[2]), LANES):
@@ -88,7 +87,7 @@ def lower_bounds(
         for lane in range(LANES):
             m = references[2][member(references[2], first, lane)]
             for n in range(lengths[0], lengths[-1] + 1):
-                band = band_of(n, m, window)
+                band = band_of(n, m, settings.window)
                 low, high = min(low, band[0]), max(high, band[1])
         _put_envelope(block, n_columns, count, low, high, lengths[-1], envelope)
         for query in range(len(starts)):
@@ -96,7 +95,7 @@ def lower_bounds(
             n_filler = put_shared_rows(block, values, starts[query], n, count) - n
             total = lower(0.0, 0.0)
             for step in range(n):
-                total = _add_excess(total, block.rows, n_filler + step, envelope, step, channels, p)
+                total = _add_excess(total, block.rows, n_filler + step, envelope, step, settings)
             store(block.edge, 0, total)
             for lane in range(LANES):
                 out[query, member(references[2], first, lane)] = block.edge[lane]
@@ -106,16 +105,14 @@ def lower_bounds(
 def wanted_costs(
     queries: Packed,
     references: Packed,
-    channels: Any,
-    p: Any,
-    window: Window,
+    settings: Settings,
     wanted: np.ndarray,
     limits: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """Write the wanted costs. One above its query's limit may come out as infinity."""
     values, starts, lengths = queries
-    count, zero, n_references = value_of(channels), np.int64(0), len(references[2])
+    count, zero, n_references = value_of(settings.channels), np.int64(0), len(references[2])
     block = block_for(queries, references, count)
     queue, limit = np.empty((3, LANES), np.int64), block.limits
     for query in range(len(starts)):
@@ -132,8 +129,8 @@ def wanted_costs(
                 queue[2, lane] = references[2][queue[0, lane]]
             sizes, own_size = queue[2, :waiting], lengths[query : query + 1]
             n_columns = put_columns(block, (references[0], queue[1], sizes), zero, count)
-            extent = put_band(block, n_rows, n_columns, own_size, sizes, zero, window)
-            finished = sweep(block, extent, channels, p, window, None, None, limit, None)
+            extent = put_settings(block, n_rows, n_columns, own_size, sizes, zero, settings)
+            finished = sweep(block, extent, settings, limits=limit)
             for lane in range(waiting):
                 cost = result(block, lane, sizes[lane]) if finished else math.inf
                 out[query, queue[0, lane]] = cost

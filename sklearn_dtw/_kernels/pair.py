@@ -12,19 +12,20 @@ A band narrower than a piece is cheaper in a single lane.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
 from .block import (
     Block,
     Extent,
+    Settings,
     Window,
     band_of,
     close_band,
     fill,
     new_block,
     open_band,
+    put_each,
     put_lane,
     result,
     whole_strips,
@@ -76,30 +77,30 @@ def _is_plain(values: np.ndarray) -> bool:
 
 
 @kernel
-def pair_cost(
-    rows: np.ndarray, columns: np.ndarray, channels: Any, p: Any, window: Window
-) -> float:
+def pair_cost(rows: np.ndarray, columns: np.ndarray, settings: Settings) -> float:
     """Return the cost of two flat series, or NaN if either is empty or not finite."""
     if not (_is_plain(rows) and _is_plain(columns)):
         return math.nan
-    count = value_of(channels)
-    block, extent, last = _put_pair(rows, columns, count, window)
-    sweep(block, extent, channels, p, window, None, None, None, True)
+    count = value_of(settings.channels)
+    block, extent, last = _put_pair(rows, columns, count, settings.window)
+    put_each(block.penalty, settings.penalty, np.int64(0))
+    sweep(block, extent, settings, chained=True)
     return result(block, last, len(columns) // count - last * extent.n_columns)
 
 
 @kernel
 def pair_path(
-    rows: np.ndarray, columns: np.ndarray, channels: Any, p: Any, window: Window, path: np.ndarray
+    rows: np.ndarray, columns: np.ndarray, settings: Settings, path: np.ndarray
 ) -> tuple[int, float]:
     """Write (column, row) steps to the end of `path`; return their start and the cost."""
     if not (_is_plain(rows) and _is_plain(columns)):
         return 0, math.nan
-    count = value_of(channels)
+    count = value_of(settings.channels)
     row, column = len(rows) // count - 1, len(columns) // count - 1
-    block, extent, lane = _put_pair(rows, columns, count, window)
+    block, extent, lane = _put_pair(rows, columns, count, settings.window)
+    put_each(block.penalty, settings.penalty, np.int64(0))
     moves = room_for_moves(np.empty(0, np.uint8), extent)
-    sweep(block, extent, channels, p, window, None, moves, None, True)
+    sweep(block, extent, settings, moves=moves, chained=True)
     cost = result(block, lane, column + 1 - lane * extent.n_columns)
     pitch, shift = move_layout(extent)
     n_filler, step = whole_strips(row + 1) - row - 1, len(path)

@@ -1,11 +1,10 @@
 """Warping paths of many pairs."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from .block import Block, Extent, Packed, Window, member, put_each, result
+from .block import Block, Extent, Packed, Settings, member, put_each, result
 from .costs import block_for, put_pairs, take_results
 from .jit import helper, kernel
 from .sweep import move_layout, room_for_moves, step_back, sweep
@@ -47,20 +46,16 @@ def align(
     extent: Extent,
     lengths: np.ndarray,
     first: int,
-    channels: Any,
-    p: Any,
-    window: Window,
-    stiffness: Any,
+    settings: Settings,
     guesses: np.ndarray,
     moves: np.ndarray,
     trail: np.ndarray,
 ) -> None:
     """Find the paths of a loaded block, faster if their costs are within the `guesses`."""
-    put_each(block.penalty, stiffness, first)
     limits = block.limits
     put_each(limits, guesses, first)
-    while True:
-        is_exact = sweep(block, extent, channels, p, window, stiffness, moves, limits, None)
+    for _ in range(2):  # the second attempt has no limits
+        is_exact = sweep(block, extent, settings, moves=moves, limits=limits)
         for lane in range(LANES):
             cost = result(block, lane, lengths[member(lengths, first, lane)])
             is_exact &= cost <= limits[lane]
@@ -74,34 +69,28 @@ def align(
 def paired_paths(
     rows: Packed,
     columns: Packed,
-    channels: Any,
-    p: Any,
-    window: Window,
-    stiffness: Any,
+    settings: Settings,
     guesses: np.ndarray,
     costs: np.ndarray,
-    cells: np.ndarray,
+    steps: np.ndarray,
     sizes: np.ndarray,
 ) -> None:
     """Write each pair's cost, path and path size. Paths run backwards, end to end."""
-    count = value_of(channels)
+    count = value_of(settings.channels)
     block = block_for(rows, columns, count)
     trail = new_trail(block, count)
     moves = np.empty(0, np.uint8)
     written = 0
     for first in range(0, len(costs), LANES):
-        extent = put_pairs(block, rows, columns, first, count, window)
+        extent = put_pairs(block, rows, columns, first, count, settings)
         moves = room_for_moves(moves, extent)
-        align(
-            block, extent, columns[2], first, channels, p, window, stiffness, guesses,
-            moves, trail,
-        )  # fmt: skip
+        align(block, extent, columns[2], first, settings, guesses, moves, trail)
         take_results(block, columns[2], first, costs)
         for pair in range(first, min(first + LANES, len(costs))):
             lane, n_filler, step = pair - first, extent.n_rows - rows[2][pair], 0
             while trail[step, lane, 1] >= 0:
-                cells[0, written + step] = trail[step, lane, 0] - n_filler
-                cells[1, written + step] = trail[step, lane, 1]
+                steps[0, written + step] = trail[step, lane, 0] - n_filler
+                steps[1, written + step] = trail[step, lane, 1]
                 step += 1
             sizes[pair] = step
             written += step

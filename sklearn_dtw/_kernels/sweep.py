@@ -14,7 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from .block import Block, Extent, Window, fill
+from .block import Block, Extent, Settings, fill
 from .jit import helper
 from .power import TIE, norms_to_power
 from .vector import (
@@ -37,19 +37,18 @@ Strip = list[Vector]
 _MOVE_BYTES = 2 * HEIGHT
 
 
-def _point_costs(
-    block: Any, top: Index, column: Index, channels: Any, p: Any, gaps: bool
-) -> Iterator[Vector]:
+def _point_costs(block: Any, top: Index, column: Index, settings: Settings) -> Iterator[Vector]:
     """Emit ``||x - y|| ** p`` for each cell in one column of a strip."""
+    channels = settings.channels
 
     def difference(row: int, channel: Index | int) -> Vector:
         x = block.rows[(top + row) * channels + channel]
         y = block.columns[column * channels + channel]
-        if gaps:  # a gap matches any real row for free, while filler rows stay infinite
+        if settings.skips_gaps:  # filler rows must stay infinite, even against a gap
             y = x.at_most(sys.float_info.max).where(y.is_nan(), y)
         return y - x
 
-    return norms_to_power([partial(difference, row) for row in range(HEIGHT)], channels, p)
+    return norms_to_power([partial(difference, row) for row in range(HEIGHT)], channels, settings.p)
 
 
 @vector_code(STRIP)
@@ -57,11 +56,8 @@ def _advance(
     block: Any,
     top: Index,
     column: Index,
-    channels: Any,
-    p: Any,
-    window: Any,
+    settings: Any,
     band_slot: Index,
-    stiffness: Any,
     moves: Buffer | None,
     move_slot: Index,
     lefts: Strip,
@@ -69,12 +65,12 @@ def _advance(
     up: Vector,
 ) -> Strip:
     """Compute one column of a strip. Going row by row keeps few registers in use."""
-    penalty = block.penalty[top * 0] if stiffness else None
+    penalty = block.penalty[top * 0] if settings.penalty else None
     cells, choices = [], []
-    costs = _point_costs(block, top, column, channels, p, bool(stiffness))
-    tie = TIE if p == 1 else 1.0
+    costs = _point_costs(block, top, column, settings)
+    tie = TIE if settings.p == 1 else 1.0
     for row, (cost, left) in enumerate(zip(costs, lefts, strict=True)):
-        if window:
+        if settings.window:
             cost += block.band[band_slot + row]
         from_left, from_up = (left + penalty, up + penalty) if penalty else (left, up)
         sideways = from_left.cheaper(diagonal)
@@ -147,19 +143,15 @@ def room_for_moves(moves: np.ndarray, extent: Extent) -> np.ndarray:
 def sweep(
     block: Block,
     extent: Extent,
-    channels: Any,
-    p: Any,
-    window: Window,
-    stiffness: Any,
-    moves: Any,
-    limits: Any,
-    chained: Any,
+    settings: Settings,
+    moves: Any = None,
+    limits: Any = None,
+    chained: Any = None,
 ) -> bool:
     """Fill the tables of a block, leaving their last rows in ``block.edge``.
 
-    With `stiffness`, NaN in a column is a gap, and every step off the diagonal costs
-    ``block.penalty``. With `moves`, each cell's choice is recorded. With `chained`,
-    the lanes are consecutive pieces of one table.
+    With `moves`, each cell's choice is recorded. With `chained`, the lanes are
+    consecutive pieces of one table.
 
     With `limits`, a cell is dead if it is above its limit in every lane. Costs only rise
     along a path, so each strip skips the dead columns at both ends, and the sweep returns
@@ -176,19 +168,17 @@ def sweep(
         top = strip * HEIGHT
         first = max(top + extent.low, first_live - 1, 0)
         stop = min(top + HEIGHT + extent.high, extent.n_columns)
-        border = _left_border(block.rows, top, channels)
+        border = _left_border(block.rows, top, settings.channels)
         cells = border if chained is None else _hand_over(border, cells)
         diagonal = load(edge, first)
         store(edge, first, _bottom(cells))
         for column in range(first, stop):
             up = load(edge, column + 1)
+            band_slot = extent.high + HEIGHT + top - column
+            move_slot = strip * pitch + column + shift
             cells = _advance(
-                block, top, column, channels, p,
-                window, extent.high + HEIGHT + top - column,
-                stiffness,
-                moves, strip * pitch + column + shift,
-                cells, diagonal, up,
-            )  # fmt: skip
+                block, top, column, settings, band_slot, moves, move_slot, cells, diagonal, up
+            )
             diagonal = up
             store(edge, column + 1, _bottom(cells))
             if limits is not None and column >= last_live and _is_dead(cells, load(limits, 0)):

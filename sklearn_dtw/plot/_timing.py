@@ -4,7 +4,7 @@ import numpy as np
 
 from .._api.distances import dtw_path
 from .._engine.collection import Collection
-from .._engine.mending import interpolated
+from .._engine.gaps.filling import interpolated
 
 # Below this share of its members' length, each point of a centre stands for a stretch.
 _SHORT_SHARE = 0.8

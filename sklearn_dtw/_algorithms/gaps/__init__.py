@@ -1,0 +1,1 @@
+"""Filling gaps, and clustering series that have them."""

@@ -1,0 +1,1 @@
+"""(k,l)-median, after Conradi, Kolbe, Psarros and Rohde."""

@@ -1,0 +1,50 @@
+"""The centre update of (k,l)-median, under the true sum of distances."""
+
+import numpy as np
+
+from ..._engine.aligned_sums import Cluster
+from ..._engine.collection import Collection
+from ..._engine.klmedian.medians import median_step
+from ..._engine.klmedian.simplification import is_cubic, simplify_all
+from ..kmeans.updates import resize
+from ..lloyd import CenterRule
+
+# Longer series are averaged down to this many steps before they are simplified.
+MAX_STEPS, MAX_CUBIC_STEPS = 256, 128
+# A series this near its centre, against the mean distance, pulls no harder if nearer.
+_NEAR = 0.01
+
+
+class Median(CenterRule):
+    """Align, then move each step to the median of the points aligned to it."""
+
+    def losses(self, costs: np.ndarray) -> np.ndarray:
+        return costs ** (1 / self.job.metric.p)
+
+    def simplified(self, series: Collection) -> Collection:
+        p = self.job.metric.p
+        most = MAX_CUBIC_STEPS if is_cubic(p, series.n_channels) else MAX_STEPS
+        most = max(most, self.length)
+        if series.lengths.max() > most:
+            series = Collection.of([resize(x, min(len(x), most)) for x in series])
+        return simplify_all(series, self.length, p, self.job.n_jobs)
+
+    def center_of(self, series: np.ndarray) -> np.ndarray:
+        return self.simplified(Collection.of([series]))[0]
+
+    def _reweigh(self, weights: np.ndarray, costs: np.ndarray) -> np.ndarray:
+        """Return weights under which the sum of costs majorises the sum of their roots."""
+        distances = self.losses(costs)
+        typical = np.average(distances, weights=weights) or 1.0
+        weights = weights * np.maximum(distances / typical, _NEAR) ** (1 - self.job.metric.p)
+        return weights / weights.max()
+
+    def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
+        return median_step(clusters, self.job.metric, self._reweigh, self.job.n_jobs)
+
+
+class FullLengthMedian(Median):
+    """Starts from a series at exactly the given length, which need not be short."""
+
+    def center_of(self, series: np.ndarray) -> np.ndarray:
+        return resize(series, self.length)

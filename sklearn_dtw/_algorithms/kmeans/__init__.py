@@ -1,0 +1,1 @@
+"""DTW k-means, with the two mean updates of Schultz and Jain."""

@@ -1,0 +1,26 @@
+"""The warping penalty that ``penalty="auto"`` stands for."""
+
+import numpy as np
+
+from .._engine.scaling import variances
+from .weighted import Weighted
+
+# The penalty for z-normalised series. Clusters match true classes about equally well from
+# half to twice this, and clearly worse without a penalty.
+_SHARE = 0.2
+
+
+def chosen_penalty(penalty: float | None, data: Weighted, p: float) -> float:
+    """Return a given penalty or, for None, one that scales with the data as costs do.
+
+    It follows the median standard deviation of the series that are not flat, so neither
+    a few wild series nor many dead ones set it.
+    """
+    if penalty is not None:
+        return penalty
+    spreads = np.sqrt(variances(data.series.unfilled()))
+    varies = spreads > 0
+    if not varies.any():
+        return 0.0
+    spread = np.quantile(spreads[varies], 0.5, weights=data.weights[varies], method="inverted_cdf")
+    return _SHARE * float(spread) ** p

@@ -1,0 +1,1 @@
+"""Reading tables that have one row for each series and time."""

@@ -1,0 +1,1 @@
+"""Medians, simplification and the metric closure, over packed collections."""

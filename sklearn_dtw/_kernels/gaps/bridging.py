@@ -1,0 +1,148 @@
+"""Closing gaps: by straight lines, or along a guide that is bent to meet their edges.
+
+Each channel of each series is handled on its own, as a strided view with NaN for gaps.
+"""
+
+import numpy as np
+
+from ..jit import helper, kernel
+
+# The residual from a guide is modelled as autoregressive, of this order.
+_ORDER = 3
+# Higher lags are estimated from one series only, so they are shrunk.
+_SHRINKAGE = 0.9
+# How much a term that involves a gap counts in the estimate.
+_GAP_WEIGHT = 0.02
+# What is left under this share of the energy is rounding, and is not modelled.
+_NOISE = 1e-9
+SCRATCH_ROWS, MODEL_SHAPE = 6 + _ORDER, (2, _ORDER + 1)
+
+
+@helper
+def _draw_lines(x: np.ndarray, out: np.ndarray) -> None:
+    last = -1
+    for step in range(len(x) + 1):
+        if step < len(x) and x[step] != x[step]:
+            continue
+        low, high = x[last if last >= 0 else step], x[step if step < len(x) else last]
+        for between in range(last + 1, step):
+            out[between] = low + (between - last) / (step - last) * (high - low)
+        if step < len(x):
+            out[step] = high
+        last = step
+
+
+@kernel
+def interpolate(
+    values: np.ndarray, starts: np.ndarray, lengths: np.ndarray, out: np.ndarray
+) -> None:
+    """Write the series with straight lines across gaps, and level ones at the ends."""
+    for index in range(len(starts)):
+        start, stop = starts[index], starts[index] + lengths[index]
+        for channel in range(values.shape[1]):
+            _draw_lines(values[start:stop, channel], out[start:stop, channel])
+
+
+@helper
+def _fit_precision(residual: np.ndarray, scratch: np.ndarray, model: np.ndarray) -> None:
+    """Fit by Burg's method, and leave the inverse covariance by lag in ``model[1]``."""
+    forward, backward, weights = scratch[0], scratch[1], scratch[2]
+    taps, precision, n = model[0], model[1], len(residual)
+    _draw_lines(residual, forward)
+    for step in range(n):
+        backward[step] = forward[step]
+        weights[step] = 1.0 if residual[step] == residual[step] else _GAP_WEIGHT
+    for lag in range(_ORDER + 1):
+        taps[lag] = lag == 0
+    floor = 0.0
+    for order in range(1, _ORDER + 1):
+        cross = energy = 0.0
+        for step in range(n - order):
+            ahead, behind = forward[step + order], backward[step]
+            weights[step] = min(weights[step], weights[step + 1])
+            cross += weights[step] * ahead * behind
+            energy += weights[step] * (ahead * ahead + behind * behind)
+        if order == 1:
+            floor = _NOISE * energy
+        reflection = -2 * cross / (energy + floor) if floor > 0 else 0.0
+        reflection *= _SHRINKAGE if order > 1 else 1.0
+        for step in range(n - order):
+            ahead, behind = forward[step + order], backward[step]
+            forward[step + order] = ahead + reflection * behind
+            backward[step] = behind + reflection * ahead
+        for lag in range(order // 2 + 1):
+            low, high = taps[lag], taps[order - lag]
+            taps[lag], taps[order - lag] = (low + reflection * high, high + reflection * low)
+    for lag in range(_ORDER + 1):
+        precision[lag] = 0.0
+        for tap in range(_ORDER + 1 - lag):
+            precision[lag] += taps[tap] * taps[tap + lag]
+
+
+@helper
+def _expect_gaps(
+    residual: np.ndarray, precision: np.ndarray, band: np.ndarray, out: np.ndarray
+) -> None:
+    """Solve for the likeliest residual in the gaps, by banded Gaussian elimination."""
+    n = len(residual)
+    for step in range(n):
+        out[step] = 0.0
+        if residual[step] == residual[step]:
+            continue
+        for lag in range(_ORDER + 1):
+            band[lag, step] = 0.0
+        for other in range(max(step - _ORDER, 0), min(step + _ORDER + 1, n)):
+            if residual[other] == residual[other]:
+                out[step] -= precision[abs(other - step)] * residual[other]
+            elif other >= step:
+                band[other - step, step] = precision[other - step]
+        for above in range(max(step - _ORDER, 0), step):
+            if residual[above] != residual[above]:
+                factor = band[step - above, above] / band[0, above]
+                out[step] -= factor * out[above]
+                for lag in range(step - above, _ORDER + 1):
+                    band[lag - step + above, step] -= factor * band[lag, above]
+    for step in range(n - 1, -1, -1):
+        if residual[step] != residual[step]:
+            for lag in range(1, min(_ORDER + 1, n - step)):
+                out[step] -= band[lag, step] * out[step + lag]
+            out[step] /= band[0, step]
+
+
+@kernel
+def bridge(
+    values: np.ndarray,
+    starts: np.ndarray,
+    lengths: np.ndarray,
+    guides: np.ndarray,
+    half_trust: float,
+    scratch: np.ndarray,
+    model: np.ndarray,
+) -> None:
+    """Replace guides, which lie end to end, with the series as filled along them.
+
+    A gap of `half_trust` steps takes half from the guide and half from a straight line.
+    """
+    written = 0
+    for index in range(len(starts)):
+        start, n = starts[index], lengths[index]
+        residual, bend, line = scratch[3, :n], scratch[4, :n], scratch[0]
+        for channel in range(values.shape[1]):
+            x = values[start : start + n, channel]
+            guide = guides[written : written + n, channel]
+            for step in range(n):
+                residual[step] = x[step] - guide[step]
+            _fit_precision(residual, scratch, model)
+            _expect_gaps(residual, model[1], scratch[5:], bend)
+            _draw_lines(x, line)
+            last = -1
+            for step in range(n + 1):
+                if step < n and x[step] != x[step]:
+                    continue
+                trust = (step - last - 1) / (step - last - 1 + half_trust)
+                for gap in range(last + 1, step):
+                    guide[gap] = line[gap] + trust * (guide[gap] + bend[gap] - line[gap])
+                if step < n:
+                    guide[step] = x[step]
+                last = step
+        written += n

@@ -1,0 +1,1 @@
+"""Kernels of (k,l)-median: medians, simplification and the metric closure."""

@@ -1,0 +1,58 @@
+"""Models saved by a release must open, and predict the same, in every later one.
+
+Each file in ``saved/`` holds a fitted estimator, some series, and its results for
+them. Never write one again. Running this module adds files for new estimators.
+"""
+
+import pickle
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from samples import walks
+from scipy import sparse
+
+import sklearn_dtw as sd
+
+FOLDER = Path(__file__).parents[1] / "saved"
+ESTIMATORS = {
+    "kmeans": sd.DTWKMeans(2, window=3, random_state=0),
+    "klmedian": sd.DTWKLMedian(2, center_length=4, random_state=0),
+    "sampler": sd.DTWCoresetSampler(2, coreset_size=6, random_state=0),
+    "imputer": sd.DTWImputer(random_state=0),
+    "scaler": sd.SeriesScaler(),
+    "simplifier": sd.DTWSimplifier(3),
+    "neighbors": sd.DTWKNeighborsTransformer(2),
+}
+METHODS = ["predict", "transform", "fill_gaps", "score"]
+ATTRIBUTES = ["cluster_centers_", "labels_", "medoid_indices_", "coreset_", "sample_weight_"]
+
+
+def results(model, X):
+    found = {name: getattr(model, name)(X) for name in METHODS if hasattr(model, name)}
+    found |= {name: getattr(model, name) for name in ATTRIBUTES if hasattr(model, name)}
+    return {name: one.toarray() if sparse.issparse(one) else one for name, one in found.items()}
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_a_saved_model_opens_and_gives_the_same_results(name):
+    content = (FOLDER / f"{name}.pickle").read_bytes()
+    assert not re.search(rb"sklearn_dtw\.", content)
+    model, X, expected = pickle.loads(content)
+    assert model.get_params() == ESTIMATORS[name].get_params()
+    found = results(model, X)
+    for key, value in expected.items():
+        assert_allclose(found[key], value, rtol=1e-9, err_msg=key)
+
+
+if __name__ == "__main__":
+    for name, model in ESTIMATORS.items():
+        if not (path := FOLDER / f"{name}.pickle").exists():
+            training, X = np.split(np.array(walks(np.random.default_rng(0), [8] * 16)), [12])
+            model.fit(training)
+            if model.__sklearn_tags__().input_tags.allow_nan:
+                X[0, 3:5] = np.nan
+            path.write_bytes(pickle.dumps((model, X, results(model, X)), protocol=4))
