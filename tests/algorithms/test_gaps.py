@@ -1,4 +1,5 @@
 import naive
+import naive_gaps
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -23,7 +24,7 @@ each_filler = pytest.mark.parametrize("fitted", FILLERS.values(), ids=FILLERS)
 
 
 def lines(X):
-    return np.array([naive.interpolate(x).ravel() for x in X])
+    return np.array([naive_gaps.interpolate(x).ravel() for x in X])
 
 
 @each_filler

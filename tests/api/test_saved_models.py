@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from samples import walks
 from scipy import sparse
 
@@ -43,9 +43,16 @@ def test_a_saved_model_opens_and_gives_the_same_results(name):
     assert not re.search(rb"sklearn_dtw\.", content)
     model, X, expected = pickle.loads(content)
     assert model.get_params() == ESTIMATORS[name].get_params()
-    found = results(model, X)
+    found, is_complete = results(model, X), ~np.isnan(X).any(axis=(1, 2))
     for key, value in expected.items():
-        assert_allclose(found[key], value, rtol=1e-9, err_msg=key)
+        # A later release may fill a gap better, and so measure that series otherwise.
+        if key == "score" and not is_complete.all():
+            nearest = expected["transform"][is_complete].min(axis=1)
+            value = -(nearest ** (2 if name == "kmeans" else 1)).sum()
+            found[key] = model.score(X[is_complete])
+        rows = is_complete if key in METHODS and key != "score" else ...
+        assert_array_equal(np.isnan(found[key]), np.isnan(value))
+        assert_allclose(np.array(found[key])[rows], np.array(value)[rows], rtol=1e-9, err_msg=key)
 
 
 if __name__ == "__main__":

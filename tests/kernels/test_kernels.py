@@ -23,14 +23,11 @@ from sklearn_dtw._boundary.parameters import check_metric
 from sklearn_dtw._engine.aligned_sums import Cluster, descend
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.distances import paired_costs
-from sklearn_dtw._engine.gaps.filling import bridged, interpolated, warped
 from sklearn_dtw._engine.klmedian.medians import power_centers
-from sklearn_dtw._engine.metric import Metric
 from sklearn_dtw._engine.nearest import Nearest, costs_with_each, nearest_centers
 from sklearn_dtw._engine.ordering import distinct_series
 from sklearn_dtw._engine.paths import find_paths
 from sklearn_dtw._engine.resampling import resampled
-from sklearn_dtw._engine.scaling import damp, variances
 
 # (channels, p, has a window): each compiles its own kernels, and together they
 # reach every branch of the cost.
@@ -218,75 +215,11 @@ def test_distinct_series_sorts_by_value_and_merges_equals(seed, n):
     assert [keys[firsts[group]] for group in groups] == keys
 
 
-def gappy_walks(rng, sizes):
-    X = walks(rng, sizes, 2)
-    for x in X:
-        hidden = rng.random(x.shape) < 0.4
-        hidden[rng.integers(len(x))] = False
-        x[hidden] = np.nan
-    return X
-
-
-@given(seed=seeds, sizes=length_lists)
-def test_lines_and_variances(seed, sizes):
-    X = gappy_walks(np.random.default_rng(seed), sizes)
-    series = Collection.of(X)
-    assert_allclose(variances(series), [np.nanvar(x, axis=0).sum() for x in X], atol=1e-12)
-    for x, line in zip(X, interpolated(series), strict=True):
-        assert_allclose(line, naive.interpolate(x), atol=1e-12)
-
-
 @given(seed=seeds, sizes=length_lists, length=lengths, repeats=st.booleans())
 def test_resampling(seed, sizes, length, repeats):
     X = walks(np.random.default_rng(seed), sizes, 2)
     for x, found in zip(X, resampled(Collection.of(X), length, repeats), strict=True):
         assert_allclose(found, naive.resample(x, length, repeats), atol=1e-12)
-
-
-@given(seed=seeds, sizes=length_lists)
-def test_warped_guides(seed, sizes):
-    rng = np.random.default_rng(seed)
-    X, guides = gappy_walks(rng, sizes), walks(rng, sizes, 2)
-    arguments = (
-        Collection.of(guides),
-        Collection.of(X),
-        Metric().skipping_gaps(),
-        np.full(len(X), 0.1),
-    )
-    paths = find_paths(*arguments)
-    walked = np.split(np.column_stack(paths[:2]), np.cumsum(paths.sizes)[:-1])
-    for x, guide, path, result in zip(
-        X, guides, walked, warped(*arguments, paths.costs / 2), strict=True
-    ):
-        steps, seen = np.arange(len(x)), np.flatnonzero(~np.isnan(x).all(axis=1))
-        shifts = [path[path[:, 1] == step, 0].mean() - step for step in seen]
-        shifts = np.pad(np.interp(steps, [-1, *seen, len(x)], [0, *shifts, 0]), 1, "edge")
-        times = steps + np.convolve(shifts, np.ones(3) / 3, "valid")
-        assert_allclose(result.T, [np.interp(times, steps, c) for c in guide.T], atol=1e-10)
-
-
-@given(seed=seeds, sizes=length_lists)
-def test_bridges(seed, sizes):
-    rng = np.random.default_rng(seed)
-    X, guides = gappy_walks(rng, sizes), walks(rng, sizes, 2)
-    filled = bridged(Collection.of(X), np.concatenate(guides), 1.5)
-    for x, guide, result in zip(X, guides, filled, strict=True):
-        expected = [naive.bridge(x[:, channel], guide[:, channel]) for channel in range(2)]
-        assert_allclose(result.T, expected, atol=1e-8)
-
-
-@given(seed=seeds, sizes=length_lists)
-def test_damped_guides(seed, sizes):
-    rng = np.random.default_rng(seed)
-    X, guides = gappy_walks(rng, sizes), [3 * guide for guide in walks(rng, sizes, 2)]
-    damped = Collection.of(guides)
-    damp(damped.values, Collection.of(X))
-    for x, guide, result in zip(X, guides, damped, strict=True):
-        level, own = np.nanmean(x, axis=0), np.nanstd(x, axis=0)
-        other = np.nanstd(guide + 0 * x, axis=0)
-        is_livelier = (other > 2 * own) & (guide.std(axis=0) < 2 * other)
-        gain = np.divide(own, other - own, out=np.ones(2), where=is_livelier)
-        assert_allclose(result, level + gain * (guide - level), atol=1e-10)
 
 
 @given(seeds, lengths)

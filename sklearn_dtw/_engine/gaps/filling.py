@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..._kernels.gaps import bridging, warping
+from ..._kernels.gaps import bridging
 from ..collection import Collection, frozen
 from ..metric import Metric
-from ..paths import find_paths
+from .warping import read_at, warp_times
 
 
 def interpolated(series: Collection) -> Collection:
@@ -13,6 +13,14 @@ def interpolated(series: Collection) -> Collection:
     filled = np.empty_like(series.values)
     bridging.interpolate(frozen(series.values), series.starts, series.lengths, filled)
     return Collection(filled, series.starts, series.lengths, observed=series.values)
+
+
+def comparable(series: Collection) -> Collection:
+    """Return the series without gaps, for distances between all pairs of them.
+
+    Each row is closed from its own values alone. Series without gaps are not copied.
+    """
+    return interpolated(series) if np.isnan(series.values).any() else series
 
 
 def warped(
@@ -23,11 +31,7 @@ def warped(
     guesses: np.ndarray,
 ) -> Collection:
     """Lay each guide over the gappy series at its position, which is as long."""
-    paths = find_paths(guides, series, metric.skipping_gaps(), penalties, guesses)
-    values = np.empty((series.lengths.sum(), series.n_channels))
-    shifts, matches = np.empty((2, series.lengths.max() + 1))
-    warping.warp(guides.packed, series.packed, *paths[:3], shifts, matches, values)
-    return Collection.end_to_end(values, series.lengths)
+    return read_at(guides, warp_times(guides, series, metric, penalties, guesses))
 
 
 def bridged(series: Collection, guides: np.ndarray, half_trust: float) -> Collection:
