@@ -9,7 +9,7 @@ from ._api.kmeans import DTWKMeans
 from ._api.neighbors import DTWKNeighborsTransformer
 from ._api.sampler import DTWCoresetSampler
 from ._api.scaler import SeriesScaler
-from ._api.silhouette import dtw_silhouette_score, dtw_silhouette_scorer
+from ._api.silhouette import dtw_silhouette_samples, dtw_silhouette_score, dtw_silhouette_scorer
 from ._api.simplifier import DTWSimplifier, simplify
 from ._api.single_center import dtw_mean, dtw_median
 from ._boundary.public import _new_instance as _new_instance
@@ -31,6 +31,7 @@ __all__ = [
     "dtw_mean",
     "dtw_median",
     "dtw_path",
+    "dtw_silhouette_samples",
     "dtw_silhouette_score",
     "dtw_silhouette_scorer",
     "metric_closure",

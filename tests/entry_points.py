@@ -25,7 +25,7 @@ AVERAGES = {
     "median": partial(sd.dtw_median, random_state=0),
 }
 EVERYTHING = [*ESTIMATORS, *AVERAGES, "pairwise", "silhouette", "scorer"]
-TAKES_GAPS = [*CLUSTERERS, "sampler", "scaler", "imputer", "scorer"]
+TAKES_GAPS = [*CLUSTERERS, "sampler", "scaler", "imputer", "silhouette", "scorer"]
 TAKES_WEIGHTS = [*CLUSTERERS, "sampler", *AVERAGES]
 TAKES_WINDOW = ["ssg", "mm", "imputer", "neighbors", *AVERAGES, "pairwise", "silhouette"]
 TAKES_P = ["klmedian", "sampler", "simplifier", "neighbors", "median", "pairwise", "silhouette"]

@@ -1,5 +1,8 @@
 """Rousseeuw's silhouette, from sums of distances instead of the whole matrix."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from .._engine.collection import Collection
@@ -19,18 +22,32 @@ def sample_rows(
     return by_value[rng.permutation(len(series))[:size]]
 
 
-def silhouette(series: Collection, labels: np.ndarray, metric: Metric, n_jobs: int | None) -> float:
-    """Return the mean silhouette. Labels are 0 to k - 1, and each is in use."""
-    n, sizes = len(series), np.bincount(labels)
-    check_matrix(n, len(sizes))
-    everyone = np.arange(n)
-    sums = np.zeros((n, len(sizes)))
-    for rows, columns, tile in distance_tiles(series, None, metric, n_jobs):
-        present, places = np.unique(labels[columns], return_inverse=True)
+def silhouettes(
+    series: Collection,
+    labels: np.ndarray,
+    metric: Metric,
+    n_jobs: int | None,
+    advance: Callable[[int], Any],
+    against: np.ndarray | None = None,
+) -> np.ndarray:
+    """Return each series' silhouette. Labels are 0 to k - 1, and each is in use.
+
+    Mean distances are taken to all rows, or only to the rows `against`, which must hold
+    two of every cluster that has two. `advance` is told the pairs that each step measures.
+    """
+    n, k, everyone = len(series), labels.max() + 1, np.arange(len(series))
+    check_matrix(n, k)
+    others = None if against is None else series.take(against)
+    against = everyone if against is None else against
+    sums, other_labels = np.zeros((n, k)), labels[against]
+    for rows, columns, tile in distance_tiles(series, others, metric, n_jobs):
+        present, places = np.unique(other_labels[columns], return_inverse=True)
         sums[everyone[rows, None], present] += tile @ np.eye(len(present))[places]
-    within = sums[everyone, labels] / np.maximum(sizes[labels] - 1, 1)
+        advance(tile.size)
+    sizes = np.bincount(other_labels)
+    n_peers = sizes[labels] - np.isin(everyone, against)
+    within = sums[everyone, labels] / np.maximum(n_peers, 1)
     sums[everyone, labels] = np.inf
     between = (sums / sizes).min(axis=1)
     scale = np.maximum(within, between)
-    defined = (sizes[labels] > 1) & (scale > 0)
-    return float(((between - within)[defined] / scale[defined]).sum() / n)
+    return np.divide(between - within, scale, out=np.zeros(n), where=(n_peers > 0) & (scale > 0))

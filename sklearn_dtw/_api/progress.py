@@ -14,15 +14,28 @@ _ROW_UPDATES = 50
 _FEWEST_ROWS = 64
 
 
-def check_verbose(estimator: Any) -> bool:
-    verbose = estimator.verbose
+def _is_on(verbose: Any) -> bool:
     return verbose if isinstance(verbose, bool) else check_count("verbose", verbose, 0) > 0
 
 
-def _bar(estimator: Any, **options: Any) -> Any:
+def check_verbose(estimator: Any) -> bool:
+    return _is_on(estimator.verbose)
+
+
+def _bar(name: str, **options: Any) -> Any:
     from tqdm.auto import tqdm  # slow to import, and rarely needed
 
-    return tqdm(desc=type(estimator).__name__, **options)
+    return tqdm(desc=name, **options)
+
+
+@contextmanager
+def counting(name: str, verbose: Any, total: int, unit: str) -> Iterator[Callable[[int], Any]]:
+    """Give a function that is told how much more of a known total is done."""
+    if not _is_on(verbose):
+        yield stay_silent
+        return
+    with _bar(name, total=total, unit=f" {unit}", unit_scale=total >= 10_000) as bar:
+        yield bar.update
 
 
 @contextmanager
@@ -32,7 +45,7 @@ def round_progress(estimator: Any) -> Iterator[Callable[[float], None]]:
         yield stay_silent
         return
     lock = threading.Lock()  # starts report from several threads
-    with _bar(estimator, unit=" rounds") as bar:
+    with _bar(type(estimator).__name__, unit=" rounds") as bar:
 
         def report(cost: float) -> None:
             with lock:
@@ -48,7 +61,7 @@ def row_progress(estimator: Any, n_rows: int) -> Iterator[np.ndarray]:
     if not check_verbose(estimator):
         yield rows
         return
-    with _bar(estimator, total=n_rows, unit=" series") as bar:
+    with counting(type(estimator).__name__, True, n_rows, "series") as advance:
         for part in np.array_split(rows, min(n_rows // _FEWEST_ROWS + 1, _ROW_UPDATES)):
             yield part
-            bar.update(len(part))
+            advance(len(part))

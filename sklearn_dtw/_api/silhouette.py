@@ -6,17 +6,23 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc, rel_entr
 
-from .._algorithms.silhouette import sample_rows, silhouette
+from .._algorithms.silhouette import sample_rows, silhouettes
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
 from .._boundary.pipelines import last_step
 from .._boundary.public import public
 from .._boundary.series import read_series
 from .._engine.collection import Collection
-from .._engine.gaps.filling import interpolated
+from .._engine.gaps.filling import comparable
+from .._engine.limits import check_all_pairs
 from .._engine.metric import Metric
+from .progress import counting
 
 _SCORER_SAMPLE_SIZE = 2000
+_FEWER_PAIRS = (
+    "Give dtw_silhouette_score a sample_size, set a window, or use describe_clusters, which "
+    "estimates each series' silhouette in linear time."
+)
 _SHUFFLE = (
     "If the rows are sorted by class, the default folds hold different classes and the "
     "score is meaningless: use cv=KFold(shuffle=True, random_state=0)."
@@ -25,14 +31,76 @@ _SHUFFLE = (
 _LOPSIDED_SHARE, _LOPSIDED_CHANCE = 0.25, 1e-5
 
 
-def _score(series: Collection, labels: np.ndarray, metric: Metric, n_jobs: int | None) -> float:
+def _silhouettes(
+    series: Collection, labels: np.ndarray, metric: Metric, n_jobs: int | None, verbose: Any
+) -> np.ndarray:
     _, codes = np.unique(labels, return_inverse=True)
     if not 1 < codes.max() + 1 < len(series):
         raise ValueError(
             f"A silhouette needs 2 to {len(series) - 1} distinct labels among {len(series)} "
             f"series; got {codes.max() + 1}."
         )
-    return silhouette(series, codes, metric, n_jobs)
+    check_all_pairs(series, metric, _FEWER_PAIRS)
+    with counting("silhouette", verbose, len(series) ** 2, "pairs") as advance:
+        return silhouettes(comparable(series), codes, metric, n_jobs, advance)
+
+
+def _read(X: Any, labels: Any, metric: Metric, trailing_nan: Any) -> tuple[Collection, np.ndarray]:
+    check.check_choice("trailing_nan", trailing_nan, "padding", "missing")
+    data = read_series(X, p=metric.p, trailing_nan=trailing_nan, gap_advice=None)
+    return data.series, check.check_labels(labels, len(data))
+
+
+@public
+def dtw_silhouette_samples(
+    X: Any,
+    labels: Any,
+    *,
+    p: float = 2,
+    window: float | None = None,
+    penalty: float = 0,
+    trailing_nan: str = "padding",
+    n_jobs: int | None = None,
+    verbose: int = 0,
+) -> np.ndarray:
+    """Return each series' silhouette under DTW, without holding the distance matrix.
+
+    The time is quadratic in the number of series, and has a :doc:`limit </limits>`.
+    :func:`describe_clusters` estimates the same values in linear time.
+
+    Parameters
+    ----------
+    X : array of shape (n, length) or (n, length, n_channels), or list of series
+        Series of any lengths. Gaps are closed from each series' own values.
+    labels : array-like of shape (n,)
+        Each series' cluster.
+    p : float, default=2
+        The power inside the distance, at least 1.
+    window : int or float, default=None
+        A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
+    penalty : float, default=0
+        A cost that is added for each step off the diagonal, before the root is taken.
+    trailing_nan : {"padding", "missing"}, default="padding"
+        Whether NaN at the end of a series is padding or a gap.
+    n_jobs : int, default=None
+        Threads to use.
+    verbose : int, default=0
+        If positive, show a progress bar.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        From -1 to 1. Under 0, a series is on average nearer to another cluster than to its
+        own. A series that is alone in its cluster gets 0.
+
+    Examples
+    --------
+    >>> from sklearn_dtw import dtw_silhouette_samples
+    >>> dtw_silhouette_samples([[0, 1], [0, 0, 1], [5, 9]], ["low", "low", "high"])
+    array([1., 1., 0.])
+    """
+    metric, n_jobs = check.check_metric(p, window, penalty), check.check_n_jobs(n_jobs)
+    return _silhouettes(*_read(X, labels, metric, trailing_nan), metric, n_jobs, verbose)
 
 
 @public
@@ -44,7 +112,9 @@ def dtw_silhouette_score(
     window: float | None = None,
     penalty: float = 0,
     sample_size: int | None = None,
+    trailing_nan: str = "padding",
     n_jobs: int | None = None,
+    verbose: int = 0,
     random_state: Any = None,
 ) -> float:
     """Return the mean silhouette under DTW, without holding the distance matrix.
@@ -52,7 +122,7 @@ def dtw_silhouette_score(
     Parameters
     ----------
     X : array of shape (n, length) or (n, length, n_channels), or list of series
-        Series of any lengths. Trailing NaN is padding; a gap is an error.
+        Series of any lengths. Gaps are closed from each series' own values.
     labels : array-like of shape (n,)
         Each series' cluster.
     p : float, default=2
@@ -62,9 +132,14 @@ def dtw_silhouette_score(
     penalty : float, default=0
         A cost that is added for each step off the diagonal, before the root is taken.
     sample_size : int, default=None
-        If given, score this many random series. The time is quadratic in their number.
+        If given, score this many random series. The time is quadratic in their number,
+        and has a :doc:`limit </limits>`.
+    trailing_nan : {"padding", "missing"}, default="padding"
+        Whether NaN at the end of a series is padding or a gap.
     n_jobs : int, default=None
         Threads to use.
+    verbose : int, default=0
+        If positive, show a progress bar.
     random_state : int or RandomState, default=None
         Makes the sample repeatable.
 
@@ -81,10 +156,9 @@ def dtw_silhouette_score(
     """
     metric, n_jobs = check.check_metric(p, window, penalty), check.check_n_jobs(n_jobs)
     size = check.check_count_or(None, "sample_size", sample_size)
-    data = read_series(X, p=metric.p)
-    labels = check.check_labels(labels, len(data))
-    rows = sample_rows(data.series, labels, size, check.check_rng(random_state))
-    return _score(data.series.take(rows), labels[rows], metric, n_jobs)
+    series, labels = _read(X, labels, metric, trailing_nan)
+    rows = sample_rows(series, labels, size, check.check_rng(random_state))
+    return float(_silhouettes(series.take(rows), labels[rows], metric, n_jobs, verbose).mean())
 
 
 def _check_spread(labels: np.ndarray, clusterer: Any) -> None:
@@ -107,12 +181,12 @@ def _check_spread(labels: np.ndarray, clusterer: Any) -> None:
 
 
 @public
-def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None) -> float:
+def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None, *, penalty: float = 0) -> float:
     """Score a fitted clusterer by the silhouette of its labels, for ``scoring=``.
 
-    So that candidates compare fairly, the score always uses ``p=2``, no window,
-    straight lines across gaps, and the same sample of at most 2,000 rows. It is taken on
-    the series that reach the clusterer, so it cannot compare preprocessing steps.
+    So that candidates compare fairly, the score always uses ``p=2``, no window, gaps
+    closed from each series' own values, and the same sample of at most 2,000 rows. It is taken
+    on the series that reach the clusterer, so it cannot compare preprocessing steps.
 
     Shuffle the folds. If all of a fold falls in one cluster, this raises an error; if
     it falls in other clusters than the training rows, it warns.
@@ -125,6 +199,9 @@ def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None) -> float:
         The series to score.
     y : None
         Ignored.
+    penalty : float, default=0
+        A cost that is added for each step off the diagonal, the same for all candidates.
+        Bind it with ``functools.partial(dtw_silhouette_scorer, penalty=0.2)``.
 
     Returns
     -------
@@ -146,6 +223,7 @@ def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     >>> search.fit(X).best_params_
     {'n_clusters': 2}
     """
+    metric = check.check_metric(2, penalty=penalty)
     if is_dask(X):
         raise TypeError("The scorer does not take a Dask array: compute a sample of its rows.")
     estimator, X = last_step(estimator, X)
@@ -154,8 +232,5 @@ def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     labels = np.asarray(estimator.predict(X))
     _check_spread(labels, estimator)
     rows = sample_rows(data.series, labels, _SCORER_SAMPLE_SIZE, np.random.default_rng(0))
-    series = data.series.take(rows).compact()
-    if len(data.gappy):
-        series = interpolated(series)
-    n_jobs = getattr(estimator, "n_jobs", None)
-    return _score(series, labels[rows], Metric(), n_jobs)
+    series, n_jobs = data.series.take(rows).compact(), getattr(estimator, "n_jobs", None)
+    return float(_silhouettes(series, labels[rows], metric, n_jobs, verbose=0).mean())

@@ -3,12 +3,16 @@
 import numpy as np
 
 from .._kernels.vector import LANES
+from .collection import Collection
 from .metric import Metric
+from .parallel import PAIR_CELLS
 
 GIB = 2**30
 MAX_MATRIX_BYTES = 16 * GIB
 MAX_PATH_TABLE_BYTES = 4 * GIB
 _BYTES_PER_CELL = 1 / 4
+# Some tens of minutes on one core.
+MAX_ALL_PAIRS_CELLS = 2e13
 MAX_CLOSURE_POINTS = 5_000
 MAX_SIMPLIFY_WORK = 2e11
 MAX_CUBIC_SIMPLIFY_STEPS = 6000
@@ -21,6 +25,17 @@ def check_matrix(n_rows: int, n_columns: int) -> None:
             f"A {n_rows:,} x {n_columns:,} distance matrix needs {size / GIB:,.1f} GiB, "
             f"over the limit of {MAX_MATRIX_BYTES // GIB} GiB. Use a sample or a coreset "
             "(DTWCoresetSampler), DTWKNeighborsTransformer, or fewer rows at a time."
+        )
+
+
+def check_all_pairs(series: Collection, metric: Metric, advice: str) -> None:
+    """Check that the distances between all pairs of the series take a bearable time."""
+    per_pair = metric.cells(series.lengths, series.lengths.mean()).mean() * series.n_channels
+    cells = len(series) * (len(series) - 1) / 2 * (per_pair + PAIR_CELLS)
+    if cells > MAX_ALL_PAIRS_CELLS:
+        raise ValueError(
+            f"The distances between all pairs of these {len(series):,} series take {cells:.1e} "
+            f"table cells, over the limit of {MAX_ALL_PAIRS_CELLS:.0e}. {advice}"
         )
 
 

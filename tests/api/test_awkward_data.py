@@ -100,7 +100,8 @@ def test_a_gap_stays_in_place_where_nothing_fills_it(gappy):
     assert_array_equal(sampler.fit_transform(gappy).series, gappy)
     assert_array_equal(sampler.coreset_, gappy)
     assert outcome("scorer", gappy)["score"][0] > 0.9
-    for name in "simplifier", "neighbors", "pairwise", "silhouette", *AVERAGES:
+    assert outcome("silhouette", gappy)["score"][0] > 0.9
+    for name in "simplifier", "neighbors", "pairwise", *AVERAGES:
         with pytest.raises(ValueError, match="Row 3 of X has a gap"):
             outcome(name, gappy)
 

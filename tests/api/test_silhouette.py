@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from samples import walks, warped_classes, with_stretches_hidden
 from sklearn.frozen import FrozenEstimator
-from sklearn.metrics import silhouette_score
+from sklearn.metrics import silhouette_samples
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import Pipeline, make_pipeline
 
@@ -14,18 +14,55 @@ from sklearn_dtw import (
     DTWKLMedian,
     DTWKMeans,
     SeriesScaler,
+    dtw_silhouette_samples,
     dtw_silhouette_score,
     dtw_silhouette_scorer,
     pairwise_dtw,
 )
 
 
-@pytest.mark.parametrize("options", [{}, {"p": 1}, {"window": 1}])
+@pytest.mark.parametrize("options", [{}, {"p": 1}, {"window": 1}, {"penalty": 0.5}])
 def test_the_score_is_scikit_learns_on_the_full_matrix(rng, options):
     X = walks(rng, rng.integers(4, 9, 600))  # several tiles
     labels = np.append(rng.choice(["a", "b", "c"], 599), "alone")
-    expected = silhouette_score(pairwise_dtw(X, **options), labels, metric="precomputed")
-    assert dtw_silhouette_score(X, labels, n_jobs=2, **options) == pytest.approx(expected)
+    expected = silhouette_samples(pairwise_dtw(X, **options), labels, metric="precomputed")
+    assert dtw_silhouette_samples(X, labels, **options) == pytest.approx(expected)
+    assert dtw_silhouette_score(X, labels, n_jobs=2, **options) == pytest.approx(expected.mean())
+
+
+def test_whatever_a_clusterer_takes_is_scored(rng):
+    X, y = warped_classes(rng)
+    gappy = with_stretches_hidden(rng, X, share=0.1)
+    assert dtw_silhouette_samples(gappy, y) == pytest.approx(dtw_silhouette_samples(X, y), abs=0.2)
+    weighted = DTWCoresetSampler(3, coreset_size=20, random_state=0).fit_transform(gappy)
+    assert dtw_silhouette_score(weighted, y) == dtw_silhouette_score(gappy, y)
+    ends_early = [[0, 0, np.nan, np.nan], [0, 0, 0, 0], [5, 5, 5, 5], [5, 5, 5, 5]]
+    score = partial(dtw_silhouette_score, ends_early, [0, 0, 1, 1], penalty=1)
+    assert score(trailing_nan="padding") < score(trailing_nan="missing") == 1
+
+
+def test_the_scorer_takes_a_penalty(rng):
+    X, _ = warped_classes(rng)
+    model = DTWKMeans(3, random_state=0).fit(X)
+    expected = dtw_silhouette_score(X, model.labels_, penalty=0.5)
+    assert dtw_silhouette_scorer(model, X, penalty=0.5) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("function", [dtw_silhouette_samples, dtw_silhouette_score])
+def test_progress_shows_on_request(rng, capsys, function):
+    X, y = warped_classes(rng, 600, length=8)
+    function(X, y)
+    assert capsys.readouterr() == ("", "")
+    function(X, y, verbose=1)
+    assert "100%" in capsys.readouterr().err
+
+
+def test_too_many_pairs_are_refused_with_a_way_out(rng):
+    X, y = rng.random((500_000, 2)), np.arange(500_000) % 2
+    for function in dtw_silhouette_samples, dtw_silhouette_score:
+        with pytest.raises(ValueError, match=r"500,000 series.*over the limit.*sample_size"):
+            function(X, y)
+    assert dtw_silhouette_score(X, y, sample_size=500) == pytest.approx(0, abs=0.05)
 
 
 def test_a_sample_is_repeatable_and_near_the_full_score(rng):

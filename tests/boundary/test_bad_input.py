@@ -156,9 +156,7 @@ def test_a_single_bad_series_is_refused(name, x, message):
     assert_refused([partial(ON_ONE_SERIES[name], other=other)], x, message)
 
 
-@pytest.mark.parametrize(
-    "name", [*CLUSTERERS, "simplifier", "neighbors", *AVERAGES, "pairwise", "silhouette"]
-)
+@pytest.mark.parametrize("name", [*CLUSTERERS, "simplifier", "neighbors", *AVERAGES, "pairwise"])
 def test_a_gap_in_the_last_row_is_refused_before_any_distance(name, forbid_distances):
     calls = readers(name, **({"impute": False} if name in CLUSTERERS else {}))
     forbid_distances()
