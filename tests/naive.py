@@ -33,8 +33,8 @@ def table(x, y, p=2, window=None, penalty=0.0):
     return np.array(total)
 
 
-def dtw(x, y, p=2, window=None):
-    return table(x, y, p, window)[-1, -1] ** (1 / p)
+def dtw(x, y, p=2, window=None, penalty=0.0):
+    return table(x, y, p, window, penalty)[-1, -1] ** (1 / p)
 
 
 def dtw_path(x, y, p=2, window=None):
@@ -51,8 +51,8 @@ def path_distance(x, y, path, p=2):
     return (norms**p).sum() ** (1 / p)
 
 
-def pairwise(X, Y, p=2, window=None):
-    return np.array([[dtw(x, y, p, window) for y in Y] for x in X])
+def pairwise(X, Y, p=2, window=None, penalty=0.0):
+    return np.array([[dtw(x, y, p, window, penalty) for y in Y] for x in X])
 
 
 def aligned_sums(center, X, weights, window=None):

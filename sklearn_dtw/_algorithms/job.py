@@ -1,9 +1,10 @@
 """What every step of a fit needs beside its data."""
 
-from collections.abc import Callable
-from copy import deepcopy
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,12 +21,13 @@ def stay_silent(cost: float) -> None:
 class Effort(NamedTuple):
     """How many starts to compare, and when to stop improving one."""
 
-    n_init: int
+    n_starts: int
     max_iter: int
     tol: float
 
-    def rough(self) -> "Effort":
-        return self._replace(n_init=1, max_iter=min(self.max_iter, 2))
+    def brief(self) -> Effort:
+        """Return an effort that is just enough to tell a good start from a poor one."""
+        return self._replace(n_starts=1, max_iter=min(self.max_iter, 2))
 
 
 @dataclass(frozen=True)
@@ -33,25 +35,22 @@ class Job:
     metric: Metric
     rng: np.random.Generator
     n_jobs: int | None = None
-    report: Callable[[float], None] = stay_silent  # told the cost after each round
-    number: int = 0  # which of several starts this is
+    report: Callable[[float], None] = stay_silent  # told the inertia after each round
 
-    def split(self, count: int) -> list["Job"]:
-        """Return single-threaded jobs, with streams of their own, to run side by side."""
-        return [
-            replace(self, rng=rng, n_jobs=1, number=number)
-            for number, rng in enumerate(self.rng.spawn(count))
-        ]
+    def with_penalty(self, penalty: float) -> Job:
+        return replace(self, metric=self.metric.with_penalty(penalty))
 
-    def try_starts(
-        self, start: Callable[["Job"], Result], count: int, cells: float
+    def split(self, count: int) -> list[Job]:
+        """Return single-threaded jobs with random streams of their own."""
+        return [replace(self, rng=rng, n_jobs=1) for rng in self.rng.spawn(count)]
+
+    def map(
+        self, function: Callable[[Any, Job], Result], items: Sequence[Any], cells: float
     ) -> list[Result]:
-        """Run `count` starts of about `cells` each, on streams of their own."""
-        jobs = self.split(count)
+        """Call a function, of about `cells` of work, on each item with a job of its own."""
         return side_by_side(
-            lambda job, n_jobs: start(replace(job, n_jobs=n_jobs)), jobs, self.n_jobs, cells
+            lambda task, n_jobs: function(task[0], replace(task[1], n_jobs=n_jobs)),
+            list(zip(items, self.split(len(items)), strict=True)),
+            self.n_jobs,
+            cells,
         )
-
-    def fresh(self) -> "Job":
-        """Return a copy whose draws leave this job's stream where it is."""
-        return replace(self, rng=deepcopy(self.rng))

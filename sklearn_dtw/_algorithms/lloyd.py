@@ -1,18 +1,49 @@
-"""The assign-and-update loop that k-means and (k,l)-median share."""
+"""The assign-and-update loop of every fit: in memory, on Dask, and for a single centre."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from .._engine.aligned_sums import Cluster
 from .._engine.collection import Collection
 from .._engine.distances import tile_costs
-from .._engine.nearest import Nearest, loosened, nearest_centers
+from .._engine.metric import SLACK
+from .._engine.nearest import Nearest, nearest_centers
+from .._engine.resampling import resampled
 from .job import Effort, Job
 from .weighted import Weighted
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """Centres, and for each series the nearest one with its cost and its loss."""
+
+    data: Weighted
+    centers: list[np.ndarray]
+    labels: np.ndarray
+    costs: np.ndarray
+    losses: np.ndarray
+    inertia: float
+    n_iter: int
+
+    def after(self, n_iter: int) -> Self:
+        return replace(self, n_iter=n_iter)
+
+    def clusters(self) -> dict[int, Cluster]:
+        """Return the clusters that have members, by label."""
+        order, found = np.argsort(self.labels, stable=True), {}
+        members, guesses = self.data.take(order), SLACK * self.costs[order]
+        bounds = np.searchsorted(self.labels[order], range(len(self.centers) + 1)).tolist()
+        for label, center in enumerate(self.centers):
+            rows = slice(bounds[label], bounds[label + 1])
+            if rows.stop > rows.start:
+                series = members.series.take(rows)
+                found[label] = Cluster(center, series, members.weights[rows], guesses[rows])
+        return found
 
 
 class CenterRule(ABC):
@@ -28,80 +59,61 @@ class CenterRule(ABC):
         """Return what each cost adds to the objective."""
         return costs
 
-    @abstractmethod
-    def center_of(self, series: np.ndarray) -> np.ndarray:
-        """Return a centre that stands for one series."""
+    def centers_of(self, series: Collection) -> Collection:
+        """Return a centre that stands for each series."""
+        return resampled(series, self.length, repeats=True)
 
     @abstractmethod
     def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
         """Return a better centre for each cluster."""
 
+    def label(
+        self, data: Weighted, centers: list[np.ndarray], last: Clustering | None = None
+    ) -> Clustering:
+        """Give each series its nearest centre. The `last` clustering only saves time."""
+        job, guess = self.job, None if last is None else Nearest(last.labels, last.costs)
+        packed = Collection.of(centers)
+        labels, costs = nearest_centers(data.series, packed, job.metric, job.n_jobs, guess)
+        losses = self.losses(costs)
+        return Clustering(data, centers, labels, costs, losses, data.total(losses), 0)
 
-@dataclass(frozen=True)
-class Clustering:
-    centers: list[np.ndarray]
-    labels: np.ndarray
-    losses: np.ndarray
-    inertia: float
-    costs: np.ndarray
-    n_iter: int = 0
-
-    def clusters(self, data: Weighted) -> dict[int, Cluster]:
-        """Return the clusters that have members, by label."""
-        found = {}
-        for label, center in enumerate(self.centers):
-            rows = np.flatnonzero(self.labels == label)
-            if len(rows):
-                members, guesses = data.series.take(rows), loosened(self.costs[rows])
-                found[label] = Cluster(center, members, data.weights[rows], guesses=guesses)
-        return found
-
-
-def label(
-    data: Weighted, centers: list[np.ndarray], rule: CenterRule, last: Clustering | None = None
-) -> Clustering:
-    """Give each series its nearest centre. The `last` clustering only saves time."""
-    job, guess = rule.job, None if last is None else Nearest(last.labels, last.costs)
-    packed = Collection.of(centers)
-    labels, costs = nearest_centers(data.series, packed, job.metric, job.n_jobs, guess)
-    losses = rule.losses(costs)
-    return Clustering(centers, labels, losses, data.total(losses), costs)
+    def update(self, state: Clustering) -> list[np.ndarray]:
+        """Return the centres after one `move`. Those without members stay where they are."""
+        clusters = state.clusters()
+        moved = dict(zip(clusters, self.move(list(clusters.values()), state.n_iter), strict=True))
+        return [moved.get(label, center) for label, center in enumerate(state.centers)]
 
 
 def assign(
     data: Weighted, centers: list[np.ndarray], rule: CenterRule, last: Clustering | None = None
 ) -> Clustering:
-    """Label the series, and move centres without any to the worst served ones."""
-    result = label(data, centers, rule, last)
-    tried = np.zeros(len(data), dtype=bool)
+    """Label the series, and move each centre that got none to the worst served series."""
+    state, ceiling = rule.label(data, centers, last), np.inf
     for _ in range(3 * len(centers)):
-        sizes = np.bincount(result.labels, minlength=len(centers))
+        sizes = np.bincount(state.labels, minlength=len(centers))
         if sizes.all():
             break
-        losses = np.where((sizes[result.labels] > 1) & ~tried, result.losses, 0)
+        losses = np.where(sizes[state.labels] > 1, state.losses, 0)
+        losses[losses >= ceiling] = 0
         worst = int(losses.argmax())
         if losses[worst] == 0:
             break
-        tried[worst] = True
-        center = rule.center_of(data.series[worst])
-        alone = data.series.take(slice(worst, worst + 1))
-        cost = tile_costs(Collection.of([center]), alone, rule.job.metric)[0]
-        if rule.losses(cost)[0] < losses[worst]:
-            centers = list(result.centers)
-            centers[sizes.argmin()] = center
-            result = label(data, centers, rule, result)
-    return result
+        series = state.data.series.take(slice(worst, worst + 1))
+        center = rule.centers_of(series)
+        if rule.losses(tile_costs(center, series, rule.job.metric)[0])[0] < losses[worst]:
+            centers = list(state.centers)
+            centers[sizes.argmin()] = center[0]
+            state = rule.label(state.data, centers, state)
+        else:  # a centre has too few steps to serve this series better, so try the next worst
+            ceiling = losses[worst]
+    return state
 
 
-def step(data: Weighted, state: Clustering, rule: CenterRule) -> Clustering:
+def step(state: Clustering, rule: CenterRule) -> Clustering:
     """Run one round: move the centres, then assign the series to them."""
-    clusters, centers = state.clusters(data), list(state.centers)
-    moved = rule.move(list(clusters.values()), state.n_iter)
-    for number, center in zip(clusters, moved, strict=True):
-        centers[number] = center
-    result = replace(assign(data, centers, rule, state), n_iter=state.n_iter + 1)
-    rule.job.report(result.inertia)
-    return result
+    moved = assign(state.data, rule.update(state), rule, state)
+    rule.job.report(moved.inertia)
+    return moved.after(state.n_iter + 1)
 
 
 def best_of(states: list[Clustering]) -> Clustering:
@@ -110,22 +122,22 @@ def best_of(states: list[Clustering]) -> Clustering:
     return next(state for state in states if state.inertia <= least * (1 + 1e-12))
 
 
-def has_settled(costs: list[float], tol: float, patience: int = 1) -> bool:
-    """Tell whether the best costs so far have stopped falling by `tol` a round."""
-    if len(costs) <= patience:
+def _has_settled(inertias: list[float], tol: float, patience: int) -> bool:
+    """Tell whether the best inertias so far have stopped falling by `tol` a round."""
+    if len(inertias) <= patience:
         return False
-    gain = costs[-1 - patience] - costs[-1]
+    gain = inertias[-1 - patience] - inertias[-1]
     # A noisy update may yet improve after a round without gain.
-    return gain < tol * patience * costs[-1] or (gain <= 0 and patience == 1)
+    return gain < tol * patience * inertias[-1] or (gain <= 0 and patience == 1)
 
 
-def lloyd(data: Weighted, state: Clustering, rule: CenterRule, effort: Effort) -> Clustering:
-    """Run rounds until the inertia settles, and return the best state seen."""
-    best, history = state, [state.inertia]
-    for _ in range(effort.max_iter):
-        state = step(data, state, rule)
+def lloyd(state: Clustering, rule: CenterRule, effort: Effort) -> Clustering:
+    """Run rounds until the inertia settles or `max_iter` is reached; return the best state."""
+    best, inertias = state, [state.inertia]
+    while state.n_iter < effort.max_iter:
+        state = step(state, rule)
         best = best_of([best, state])
-        history.append(best.inertia)
-        if best.inertia == 0 or has_settled(history, effort.tol, rule.patience):
+        inertias.append(best.inertia)
+        if best.inertia == 0 or _has_settled(inertias, effort.tol, rule.patience):
             break
-    return replace(best, n_iter=state.n_iter)
+    return best.after(state.n_iter)

@@ -1,61 +1,83 @@
 """The DTW mean and median of one group of series."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from .._engine.aligned_sums import Cluster, aligned_sums
 from .._engine.nearest import loosened
 from .job import Effort, Job
-from .klmedian.update import FullLengthMedian, Median
-from .kmeans.updates import FullEpochs, MajorizeMinimize, Subgradient
-from .lloyd import CenterRule, Clustering, best_of, has_settled, label, lloyd
-from .seeding import random_centers
+from .klmedian.update import Median
+from .kmeans.updates import Averaged, MajorizeMinimize, Subgradient, paper_rates
+from .lloyd import CenterRule, Clustering, best_of, lloyd
+from .seeding import at_random
 from .weighted import Weighted
 
-_START_ROWS = 256
-_START_EFFORT = Effort(n_init=1, max_iter=4, tol=0)
-_SETTLING_ROUNDS = 50
-_LARGE = 8000
+# All constants here change results.
+# Rows and rounds that are enough to rank starts.
+_START_ROWS, _START_EFFORT = 256, Effort(n_starts=1, max_iter=4, tol=0)
+# Over this many rows, a start first settles on a quarter as many, where rounds are cheap.
+_LARGE, _SETTLING_ROUNDS = 8000, 50
+# The paper's small steps need this many epochs to show whether they still gain.
+_PAPER_PATIENCE = 5
 
 
-def _best_start(
-    data: Weighted, kind: type[CenterRule], length: int, effort: Effort, job: Job
-) -> np.ndarray:
-    """Improve `n_init` random series briefly on one sample, and return the best.
+class _OneMean(MajorizeMinimize):
+    """With one centre there is nothing to choose, so one alignment serves a whole round."""
 
-    For a large input, it then settles on a second sample, where rounds are cheap.
-    """
-    sample = data.sample(_START_ROWS, job.rng)
+    def label(
+        self, data: Weighted, centers: list[np.ndarray], last: Clustering | None = None
+    ) -> Averaged:
+        """Take series in order of length, in which their costs come back."""
+        guesses = np.full(len(data), np.inf) if last is None else loosened(last.costs)
+        cluster = Cluster(centers[0], data.series, data.weights, guesses)
+        (sums,) = aligned_sums([cluster], self.job.metric, self.job.n_jobs)
+        labels, costs, means = np.zeros(len(data), np.int64), sums.costs, [sums.mean(centers[0])]
+        return Averaged(data, centers, labels, costs, costs, data.total(costs), 0, means)
 
-    def try_start(own: Job) -> Clustering:
-        rule = kind(length, own)
-        state = label(sample, random_centers(sample, 1, rule), rule)
-        return lloyd(sample, state, rule, _START_EFFORT) if effort.n_init > 1 else state
-
-    cells = job.metric.cells(sample.series.lengths, length).sum()
-    (start,) = best_of(job.try_starts(try_start, effort.n_init, 16 * cells)).centers
-    if len(data) <= _LARGE:
-        return start
-    sample = data.sample(_LARGE // 4, job.rng)
-    return _improve(sample, start, kind(length, job), effort._replace(max_iter=_SETTLING_ROUNDS))
+    def update(self, state: Clustering) -> list[np.ndarray]:
+        assert isinstance(state, Averaged)
+        return state.means
 
 
 def _improve(data: Weighted, center: np.ndarray, rule: CenterRule, effort: Effort) -> np.ndarray:
-    return lloyd(data, label(data, [center], rule), rule, effort).centers[0]
+    return lloyd(rule.label(data, [center]), rule, effort).centers[0]
+
+
+def _try_start(sample: Weighted, rule_for: Callable[[Job], CenterRule], job: Job) -> Clustering:
+    rule = rule_for(job)
+    return lloyd(at_random(sample, 1, rule), rule, _START_EFFORT)
+
+
+def _best_start(
+    data: Weighted, rule_for: Callable[[Job], CenterRule], effort: Effort, job: Job
+) -> np.ndarray:
+    """Improve some random series briefly on one sample, and return the best."""
+    sample, rule = data.sample(_START_ROWS, job.rng), rule_for(job)
+    if effort.n_starts == 1:
+        (start,) = at_random(sample, 1, rule).centers
+    else:
+        cells = 16 * job.metric.cells(sample.series.lengths, rule.length).sum()
+        starts = job.map(partial(_try_start, sample), [rule_for] * effort.n_starts, cells)
+        (start,) = best_of(starts).centers
+    if len(data) <= _LARGE:
+        return start
+    sample = data.sample(_LARGE // 4, job.rng)
+    return _improve(sample, start, rule, effort._replace(max_iter=_SETTLING_ROUNDS))
 
 
 def mm_mean(
     data: Weighted, start: np.ndarray | None, length: int, effort: Effort, job: Job
 ) -> np.ndarray:
-    mean = _best_start(data, MajorizeMinimize, length, effort, job) if start is None else start
-    # With one centre there is nothing to assign, and each alignment gives the cost.
-    data, guesses = data.take(data.series.by_length()), np.full(len(data), np.inf)
-    costs: list[float] = []
-    while len(costs) < effort.max_iter and not has_settled(costs, effort.tol):
-        cluster = Cluster(mean, data.series, data.weights, guesses=guesses)
-        (pull,) = aligned_sums([cluster], job.metric, job.n_jobs)
-        mean, guesses = pull.mean(mean), loosened(pull.costs)
-        costs.append(data.total(pull.costs))
-    return mean
+    rule, by_length = _OneMean(length, job), data.take(data.series.by_length())
+    if start is None:
+        start = _best_start(by_length, partial(_OneMean, length), effort, job)
+    # Labelling has already found the next mean, so the last step is free.
+    state = lloyd(
+        rule.label(by_length, [start]), rule, effort._replace(max_iter=effort.max_iter - 1)
+    )
+    return rule.update(state)[0]
 
 
 def ssg_mean(
@@ -63,11 +85,11 @@ def ssg_mean(
 ) -> np.ndarray:
     """Keep the best mean seen after any epoch, and finish it with one MM step."""
     if start is None:
-        start = _best_start(data, Subgradient, length, effort, job)
+        start = _best_start(data, partial(Subgradient, length), effort, job)
         # Whole epochs cannot share threads, and the steps on a sample have done their part.
         if len(data) > _LARGE:
             return mm_mean(data, start, length, effort, job)
-    mean = _improve(data, start, FullEpochs(length, job), effort)
+    mean = _improve(data, start, Subgradient(length, job, paper_rates, _PAPER_PATIENCE), effort)
     return mm_mean(data, mean, length, effort._replace(max_iter=1), job)
 
 
@@ -75,5 +97,5 @@ def median(
     data: Weighted, start: np.ndarray | None, length: int, effort: Effort, job: Job
 ) -> np.ndarray:
     if start is None:
-        start = _best_start(data, FullLengthMedian, length, effort, job)
+        start = _best_start(data, partial(Median, length), effort, job)
     return _improve(data, start, Median(length, job), effort)

@@ -10,6 +10,16 @@ from .._engine.collection import Collection
 from .._engine.ordering import distinct_series
 
 
+def draw(scores: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Return `count` rows in random order, each about as often as its share of the scores.
+
+    The scores are laid end to end and cut into equal strata, and each stratum gives one row.
+    """
+    cumulative = np.cumsum(scores)
+    marks = (rng.permutation(count) + rng.random(count)) * (cumulative[-1] / max(count, 1))
+    return np.searchsorted(cumulative[:-1], marks, side="right")
+
+
 @dataclass(frozen=True, slots=True)
 class Weighted:
     series: Collection
@@ -36,17 +46,11 @@ class Weighted:
             return int(lengths[0])
         return int(np.quantile(lengths, 0.5, weights=self.weights, method="inverted_cdf"))
 
-    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Return rows in random order, each as often as its weight calls for."""
-        cumulative = np.cumsum(self.weights)
-        marks = (rng.permutation(count) + rng.random()) * (cumulative[-1] / count)
-        return np.searchsorted(cumulative[:-1], marks, side="right")
-
     def sample(self, count: int, rng: np.random.Generator) -> Weighted:
         """Return at most `count` rows that stand for all, up to a common factor."""
         if len(self) <= count:
             return self
-        rows, visits = np.unique(self.draw(count, rng), return_counts=True)
+        rows, visits = np.unique(draw(self.weights, count, rng), return_counts=True)
         return Weighted(self.series.take(rows), visits.astype(np.float64))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,27 +14,25 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._algorithms.centers import Centers
-from .._algorithms.gaps.fit import fit_with_gaps
-from .._algorithms.job import Job
-from .._algorithms.lloyd import Clustering
-from .._algorithms.weighted import Weighted, canonical
+from .._algorithms.method import Method
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
-from .._boundary.dask_arrays import Blocks, count_channels
+from .._boundary.dask_arrays import count_channels
 from .._boundary.features import check_like_fit, remember_input
 from .._boundary.row_chunks import row_chunks
 from .._boundary.series import Input, Reader, warn_if_one_series
 from .._boundary.weighted_series import unwrap
 from .._engine.collection import Collection
 from .._engine.metric import Metric
+from .._engine.nearest import nearest_centers
+from .._warnings import warn
 from . import on_dask
+from .dask_fit import fit_on_dask
 from .estimator import SavedEstimator
-from .plan import Plan
-from .predictor import Predictor, Tally
+from .in_memory import Fitted, fit_in_memory
+from .predictor import Predictor
 from .progress import round_progress
 
-# A coreset with fewer distinct series than this for each cluster gets a warning.
-_FEWEST_CORESET_ROWS = 5
 _WEIGHTS_FORGOTTEN = (
     "The sampler was given sample_weight but this clusterer was not, so its fit is "
     "unweighted. Pass the weights to both steps."
@@ -54,10 +51,11 @@ class BaseClusterer(
     _squared: ClassVar[bool]  # whether the inertia sums squared distances
 
     @abstractmethod
-    def _metric(self) -> Metric: ...
+    def _metric(self) -> Metric:
+        """Check the distance's parameters, other than a penalty."""
 
     @abstractmethod
-    def _plan(self, is_sampled: bool) -> Plan:
+    def _method(self, is_sampled: bool) -> Method:
         """Check the algorithm's parameters, for input that may be a coreset already."""
 
     def __sklearn_tags__(self) -> Tags:
@@ -78,53 +76,21 @@ class BaseClusterer(
         check_is_fitted(self)
         templates = None if self.templates_ is None else _unpad(self.templates_)
         shapes, n_jobs = _unpad(self.cluster_centers_), check.check_n_jobs(self.n_jobs)
-        centers = Centers(shapes, templates, self._metric(), self._squared, n_jobs)
+        metric = self._metric().with_penalty(getattr(self, "penalty_", 0))
+        centers = Centers(shapes, templates, metric, self._squared, n_jobs)
         return Predictor(centers, self._reader(templates is not None))
 
-    def _find_centers(self, data: Weighted, plan: Plan, job: Job) -> tuple[Predictor, Clustering]:
-        centers, state = fit_with_gaps(
-            data, plan.fitter(data, job), self.impute, self._squared, job
+    def _store(self, fitted: Fitted) -> None:
+        centers = fitted.centers
+        self.cluster_centers_ = centers.shapes.padded()
+        self.templates_ = None if centers.templates is None else centers.templates.padded()
+        self.labels_, self.inertia_ = fitted.labels.astype(np.int32, copy=False), fitted.inertia
+        self.medoid_indices_, self.n_iter_ = (
+            _for_every_cluster(fitted.medoids, centers),
+            fitted.n_iter,
         )
-        return Predictor(centers, self._reader(self.impute)), state
-
-    def _fit_in_memory(
-        self, X: Any, sample_weight: Any, plan: Plan, job: Job
-    ) -> tuple[Predictor, Tally, int]:
-        X, multipliers = unwrap(X)
-        rows = self._reader(self.impute)(X)
-        check.check_enough_rows(len(rows), plan.n_clusters)
-        weights = check.check_weights(sample_weight, len(rows))
-        fit_weights = check.combined_weights(weights, multipliers, len(rows))
-        data, places = canonical(rows.series, check.check_some_weight(fit_weights))
-        if multipliers is not None:
-            _check_coreset(len(data), not np.all(multipliers), plan.n_clusters)
-        predictor, state = self._find_centers(data, plan, job)
-        labels, losses = state.labels[places], state.losses[places]
-        rest = np.flatnonzero(places < 0)  # rows without weight
-        if len(rest):
-            gappy = np.flatnonzero(np.isin(rest, rows.gappy))
-            part = replace(rows, series=rows.series.take(rest), gappy=gappy)
-            labels[rest], losses[rest] = predictor.nearest(part)
-        tally = Tally.of(labels, losses, weights, plan.n_clusters, 0)
-        return predictor, tally, state.n_iter
-
-    def _fit_on_dask(
-        self, X: Any, sample_weight: Any, plan: Plan, job: Job
-    ) -> tuple[Predictor, Tally, int]:
-        X, multipliers = unwrap(X)
-        blocks = Blocks.of(X, sample_weight)
-        check.check_enough_rows(len(X), plan.n_clusters)
-        read = self._reader(self.impute)
-        if multipliers is None:
-            summary = on_dask.coreset(blocks, read, plan.recipe, job)
-        else:
-            summary = on_dask.gather(blocks.times(multipliers), read)
-            _check_coreset(len(summary.rows), len(summary.rows) < len(X), plan.n_clusters)
-        data, _ = canonical(summary.series, summary.weights)
-        predictor, state = self._find_centers(data, plan, job)
-        n_passes = plan.n_passes if multipliers is None else 0
-        predictor, tally, n_iter = on_dask.settle(blocks, predictor, n_passes, plan.tol, job)
-        return predictor, tally, n_iter or state.n_iter
+        if hasattr(self, "penalty"):
+            self.penalty_ = centers.metric.penalty
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the centres, and label every row.
@@ -143,21 +109,18 @@ class BaseClusterer(
         self
             The fitted estimator.
         """
-        plan, metric = self._plan(unwrap(X)[1] is not None), self._metric()
-        check.check_flag("impute", self.impute)
-        job = check.check_job(metric, self.random_state, self.n_jobs)
+        rows, multipliers = unwrap(X)
+        method = self._method(is_sampled=multipliers is not None)
+        read = self._reader(check.check_flag("impute", self.impute))
+        job = check.check_job(self._metric(), self.random_state, self.n_jobs)
         if sample_weight is None and getattr(X, "needs_weights", False):
-            warnings.warn(_WEIGHTS_FORGOTTEN, UserWarning, stacklevel=2)
-        fit = self._fit_on_dask if is_dask(unwrap(X)[0]) else self._fit_in_memory
+            warn(_WEIGHTS_FORGOTTEN)
+        driver = fit_on_dask if is_dask(rows) else fit_in_memory
         with round_progress(self) as report:
-            predictor, tally, n_iter = fit(X, sample_weight, plan, replace(job, report=report))
-            report(tally.inertia)
-        centers = predictor.centers
-        remember_input(self, X, centers.shapes.n_channels)
-        self.cluster_centers_ = centers.shapes.padded()
-        self.templates_ = None if centers.templates is None else centers.templates.padded()
-        self.labels_, self.inertia_, self.n_iter_ = tally.labels, tally.inertia, n_iter
-        self.medoid_indices_ = _medoids(tally, centers)
+            fitted = driver(X, sample_weight, read, method, replace(job, report=report))
+            report(fitted.inertia)
+        remember_input(self, X, fitted.centers.shapes.n_channels)
+        self._store(fitted)
         return self
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> np.ndarray:
@@ -177,16 +140,16 @@ class BaseClusterer(
         if is_dask(X):
             check_like_fit(self, X, count_channels(X))
             return on_dask.map_rows(method, predictor, X, shape, dtype)
-        blocks = list(row_chunks(X))
-        for block in blocks:  # a bad row is reported before any long work
-            data = predictor.read(*block)
+        chunks = list(row_chunks(X))
+        for chunk in chunks:  # a bad row is reported before any long work
+            data = predictor.read(*chunk)
         check_like_fit(self, X, data.series.n_channels)
-        if len(blocks) == 1:
+        if len(chunks) == 1:
             warn_if_one_series("X", data, predictor.centers.shapes)
             return method(predictor, data)
         out = np.empty((len(X), *(X.shape[1:] if shape is None else shape)), dtype)
-        for block, first in blocks:
-            out[first : first + len(block)] = method(predictor, predictor.read(block, first))
+        for chunk, first in chunks:
+            out[first : first + len(chunk)] = method(predictor, predictor.read(chunk, first))
         return out
 
     def predict(self, X: Any) -> np.ndarray:
@@ -222,28 +185,15 @@ class BaseClusterer(
         return self._for_all_rows(Predictor.filled, X, None)
 
 
-def _check_coreset(n_distinct: int, is_sample: bool, k: int) -> None:
-    if is_sample and n_distinct < _FEWEST_CORESET_ROWS * k:
-        warnings.warn(
-            f"A coreset of {n_distinct} distinct series is too small for n_clusters={k}. "
-            "Raise the sampler's coreset_size or n_clusters.",
-            UserWarning,
-            stacklevel=4,
-        )
-
-
-def _medoids(tally: Tally, centers: Centers) -> np.ndarray:
-    """Return each cluster's medoid. An empty one takes the nearest other's, and warns."""
-    used = np.flatnonzero(tally.medoid_losses < np.inf)
-    if len(used) == len(centers.shapes):
-        return tally.medoid_rows
-    warnings.warn(
-        f"Only {len(used)} of n_clusters={len(centers.shapes)} clusters have members. "
+def _for_every_cluster(medoids: np.ndarray, centers: Centers) -> np.ndarray:
+    """Give each empty cluster the medoid of the nearest other one, with a warning."""
+    used = np.flatnonzero(medoids >= 0)
+    if len(used) == len(medoids):
+        return medoids
+    warn(
+        f"Only {len(used)} of n_clusters={len(medoids)} clusters have members. "
         "X may have too few series that DTW can tell apart with these centres.",
         ConvergenceWarning,
-        stacklevel=3,
     )
-    others = replace(centers, shapes=centers.shapes.take(used))
-    stand_ins = used[others.nearest(centers.shapes, used[:0])[0]]
-    stand_ins[used] = used
-    return tally.medoid_rows[stand_ins]
+    stand_ins, _ = nearest_centers(centers.shapes, centers.shapes.take(used), centers.metric, 1)
+    return np.where(medoids >= 0, medoids, medoids[used[stand_ins]])

@@ -1,20 +1,14 @@
 """The (k,l)-median estimator."""
 
-from dataclasses import replace
+import sys
 from typing import Any
 
-from .._algorithms.coresets.construction import DEFAULT_EPSILON, auto_size, default_center_length
-from .._algorithms.coresets.summaries import Recipe
-from .._algorithms.gaps.fit import Fit, as_fit
-from .._algorithms.job import Job
-from .._algorithms.klmedian.fit import KLMedianSettings, fit_klmedian
-from .._algorithms.weighted import Weighted
+from .._algorithms.coresets.construction import DEFAULT_EPSILON, auto_size
+from .._algorithms.klmedian.fit import KLMedian
 from .._boundary import parameters as check
 from .._boundary.public import public
-from .._engine.limits import check_alignments
 from .._engine.metric import Metric
 from .clusterer import BaseClusterer
-from .plan import Plan
 
 
 @public
@@ -130,31 +124,17 @@ class DTWKLMedian(BaseClusterer):
     def _metric(self) -> Metric:
         return check.check_metric(self.p)
 
-    def _plan(self, is_sampled: bool) -> Plan:
+    def _method(self, is_sampled: bool) -> KLMedian:
         k = check.check_count("n_clusters", self.n_clusters)
-        length = check.check_count_or(None, "center_length", self.center_length)
         size = check.check_count_or("auto", "coreset_size", self.coreset_size)
         if size is not None and size < k:
             raise ValueError(f"coreset_size={size} is less than n_clusters={k}.")
-        base = KLMedianSettings(
+        return KLMedian(
             n_clusters=k,
-            length=0,
-            coreset_size=size or auto_size(k, DEFAULT_EPSILON),
+            center_length=check.check_count_or(None, "center_length", self.center_length),
+            penalty=0,
+            effort=check.check_effort(self.n_init, self.max_iter, self.tol),
+            coreset_size=sys.maxsize if is_sampled else size or auto_size(k, DEFAULT_EPSILON),
             solver=check.check_choice("solver", self.solver, "local_search", "exact"),
             refine=check.check_flag("refine", self.refine),
-            effort=check.check_effort(self.n_init, self.max_iter, self.tol),
         )
-
-        def fitter(data: Weighted, job: Job) -> Fit:
-            settings = replace(
-                base,
-                length=length or default_center_length(data.median_length()),
-                coreset_size=len(data) if is_sampled else base.coreset_size,
-            )
-            longest = int(data.series.lengths.max())
-            check_alignments(data.series.lengths, min(settings.length, longest), job.metric)
-            return as_fit(fit_klmedian, settings, job)
-
-        # The chunks' coreset stands in for all rows in the last refinement.
-        recipe = Recipe(k, length, 4 * base.coreset_size, "median", "stratified")
-        return Plan(k, fitter, recipe, 0, base.effort.tol)

@@ -1,23 +1,13 @@
 """The k-means estimator."""
 
-import warnings
-from dataclasses import replace
 from typing import Any
 
-from .._algorithms.coresets.summaries import Recipe
-from .._algorithms.gaps.fit import Fit, as_fit
-from .._algorithms.job import Job
-from .._algorithms.kmeans.fit import WORKING_ROWS, KMeansSettings, fit_kmeans
-from .._algorithms.kmeans.updates import default_mean_length, resize
-from .._algorithms.weighted import Weighted
+from .._algorithms.kmeans.fit import KMeans
 from .._boundary import parameters as check
 from .._boundary.public import public
-from .._boundary.series import check_channels, read_series
-from .._engine.collection import Collection
-from .._engine.limits import check_alignments
+from .._boundary.series import read_series
 from .._engine.metric import Metric
 from .clusterer import BaseClusterer
-from .plan import Plan
 
 
 @public
@@ -134,53 +124,21 @@ class DTWKMeans(BaseClusterer):
     def _metric(self) -> Metric:
         return check.check_metric(2, self.window)
 
-    def _given_centers(self, k: int) -> Collection | None:
-        if isinstance(self.init, str) or self.init is None:
-            if self.init not in ("k-means++", "random"):
-                raise ValueError(
-                    "init must be 'k-means++', 'random' or a collection of series; "
-                    f"got {self.init!r}."
-                )
-            return None
-        given = read_series(self.init, "init", p=2).series
-        if len(given) != k:
-            raise ValueError(f"init has {len(given)} series, but n_clusters is {k}.")
-        return given
-
-    def _plan(self, is_sampled: bool) -> Plan:
-        k = check.check_count("n_clusters", self.n_clusters)
-        length = check.check_count_or(None, "center_length", self.center_length)
-        given = self._given_centers(k)
-        base = KMeansSettings(
+    def _method(self, is_sampled: bool) -> KMeans:
+        k, init = check.check_count("n_clusters", self.n_clusters), self.init
+        if not (isinstance(init, str) or init is None):
+            init = read_series(init, "init", p=2).series
+            if len(init) != k:
+                raise ValueError(f"init has {len(init)} series, but n_clusters is {k}.")
+        elif init not in ("k-means++", "random"):
+            raise ValueError(
+                f"init must be 'k-means++', 'random' or a collection of series; got {init!r}."
+            )
+        return KMeans(
             n_clusters=k,
-            length=0,
-            mean=check.check_choice("mean", self.mean, "ssg", "mm"),
-            init=self.init,
+            center_length=check.check_count_or(None, "center_length", self.center_length),
+            penalty=check.check_penalty(self.penalty),
             effort=check.check_effort(self.n_init, self.max_iter, self.tol),
-        )
-
-        def fitter(data: Weighted, job: Job) -> Fit:
-            usual = default_mean_length(data, job.metric) if given is None else given.lengths.max()
-            settings = replace(base, length=length or int(usual))
-            check_alignments(data.series.lengths, settings.length, job.metric)
-            if given is not None:
-                check_channels("init", given.n_channels, "X", data.series.n_channels)
-                settings = replace(settings, init=[resize(x, length or len(x)) for x in given])
-            if length:
-                _warn_if_window_is_void(length, data.median_length(), job.metric)
-            return as_fit(fit_kmeans, settings, job)
-
-        recipe = Recipe(k, None, WORKING_ROWS * k, "means", "stratified")
-        return Plan(k, fitter, recipe, base.effort.max_iter, base.effort.tol)
-
-
-def _warn_if_window_is_void(length: int, series_length: int, metric: Metric) -> None:
-    radius = metric.radius_for(max(length, series_length))
-    difference = abs(length - series_length)
-    if radius is not None and difference > max(2 * radius, series_length / 4):
-        warnings.warn(
-            f"center_length={length} voids the window: for series of {series_length} steps, "
-            f"a band of radius {radius} widens by the difference of {difference}.",
-            UserWarning,
-            stacklevel=6,
+            mean=check.check_choice("mean", self.mean, "ssg", "mm"),
+            init=init,
         )

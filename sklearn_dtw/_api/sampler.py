@@ -13,7 +13,7 @@ from .._algorithms.coresets.summaries import Recipe, Summary, draw_coreset, merg
 from .._algorithms.job import Job
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
-from .._boundary.dask_arrays import Blocks, count_channels
+from .._boundary.dask_arrays import Chunks, count_channels
 from .._boundary.features import check_like_fit, remember_input
 from .._boundary.forms import Form
 from .._boundary.public import public
@@ -154,22 +154,22 @@ class DTWCoresetSampler(SeriesTransformer):
         weights = check.check_some_weight(check.combined_weights(sample_weight, earlier, len(data)))
         with round_progress(self) as report:
             job = replace(self._job(seed), report=report)
-            draw = draw_coreset(data.series, weights, recipe, job)
+            summary, multipliers, sensitivities = draw_coreset(data.series, weights, recipe, job)
         remember_input(self, X, data.series.n_channels)
-        self._keep({0: draw.summary}, len(data), seed, data.layout.form)
-        self.sensitivities_ = draw.sensitivities
-        multipliers = draw.multipliers * check.read_weights(earlier, len(data))
+        self._keep({0: summary}, len(data), seed, data.layout.form)
+        self.sensitivities_ = sensitivities
+        multipliers = multipliers * check.read_weights(earlier, len(data))
         return WeightedSeries(self._contained(self._apply(data), X), multipliers)
 
     def _fit_on_dask(self, X: Any, sample_weight: Any, recipe: Recipe, seed: int) -> Any:
         X, earlier = unwrap(X)
-        blocks = Blocks.of(X, sample_weight)
+        chunks = Chunks.of(X, sample_weight)
         check.check_enough_rows(len(X), recipe.n_clusters)
         check_verbose(self)
-        summary = on_dask.coreset(blocks.times(earlier), self._reader(), recipe, self._job(seed))
+        summary = on_dask.coreset(chunks.times(earlier), self._reader(), recipe, self._job(seed))
         remember_input(self, X, count_channels(X))
         self._keep({0: summary}, len(X), seed, Form(False, X.ndim == 3, X.shape[1]))
-        return WeightedSeries(X, on_dask.multipliers_of(summary, blocks))
+        return WeightedSeries(X, on_dask.multipliers_of(summary, chunks))
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Pick the coreset.

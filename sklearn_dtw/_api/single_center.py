@@ -4,15 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from .._algorithms import single_center as average
+from .._algorithms import single_center
 from .._algorithms.job import Job
-from .._algorithms.kmeans.updates import default_mean_length, resize
+from .._algorithms.kmeans.updates import default_mean_length
 from .._algorithms.weighted import Weighted, canonical
 from .._boundary import parameters as check
 from .._boundary.public import public
 from .._boundary.series import check_comparable, read_one, read_series
 from .._boundary.weighted_series import unwrap
 from .._engine.limits import check_alignments
+from .._engine.resampling import resampled
 
 
 def _prepare(
@@ -25,10 +26,10 @@ def _prepare(
     series = inputs["X"].series
     weights = check.combined_weights(sample_weight, unwrap(X)[1], len(series))
     data, _ = canonical(series, check.check_some_weight(weights))
-    start = None if init is None else inputs["init"].series[0]
-    length = length or (default_mean_length(data, job.metric) if start is None else len(start))
+    start = None if init is None else inputs["init"].series
+    length = length or (default_mean_length(data, job.metric) if start is None else len(start[0]))
     check_alignments(data.series.lengths, length, job.metric)
-    return data, None if start is None else resize(start, length), length
+    return data, None if start is None else resampled(start, length, repeats=True)[0], length
 
 
 @public
@@ -92,7 +93,7 @@ def dtw_mean(
     is_ssg = check.check_choice("method", method, "ssg", "mm") == "ssg"
     effort = check.check_effort(n_init, max_iter, tol)
     job = check.check_job(check.check_metric(2, window, penalty), random_state, n_jobs)
-    mean = average.ssg_mean if is_ssg else average.mm_mean
+    mean = single_center.ssg_mean if is_ssg else single_center.mm_mean
     return mean(*_prepare(X, sample_weight, init, length, job), effort, job)
 
 
@@ -153,4 +154,4 @@ def dtw_median(
     """
     effort = check.check_effort(n_init, max_iter, tol)
     job = check.check_job(check.check_metric(p, window), random_state, n_jobs)
-    return average.median(*_prepare(X, sample_weight, init, length, job), effort, job)
+    return single_center.median(*_prepare(X, sample_weight, init, length, job), effort, job)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
@@ -48,20 +50,50 @@ def like_rows(weights: Any, X: Any) -> Any:
     return weights.rechunk(X.chunks[:1])
 
 
+def boxed(function: Callable[..., Any], *arguments: Any) -> np.ndarray:
+    """Return a function's result as an array of one object, which can be a Dask chunk."""
+    return np.fromiter([function(*arguments)], dtype=object)
+
+
+def _call(function: Callable[..., Any], chunk: Any, weights: Any, first_row: np.ndarray) -> Any:
+    return function(chunk, weights, int(first_row[0]))
+
+
 @dataclass(frozen=True)
-class Blocks:
+class Chunks:
     series: Any
     weights: Any
 
     @classmethod
-    def of(cls, X: Any, sample_weight: Any) -> Blocks:
+    def of(cls, X: Any, sample_weight: Any) -> Chunks:
         X = _whole_rows(X)
         return cls(X, like_rows(sample_weight, X))
 
-    def times(self, multipliers: Any) -> Blocks:
-        return Blocks(self.series, self.weights * like_rows(multipliers, self.series))
+    def times(self, multipliers: Any) -> Chunks:
+        return Chunks(self.series, self.weights * like_rows(multipliers, self.series))
 
-    def __iter__(self) -> Iterator[tuple[Any, Any, int]]:
-        """Yield each chunk's delayed series, delayed weights and first row."""
-        firsts = np.cumsum([0, *self.series.chunks[0][:-1]]).tolist()
-        return zip(self.series.to_delayed().flat, self.weights.to_delayed(), firsts, strict=True)
+    def _blockwise(self, function: Callable[..., Any], shape: tuple, **options: Any) -> Any:
+        """Map over the chunks in one graph layer, since a layer each takes quadratic time."""
+        import dask.array
+
+        firsts = np.cumsum([0, *self.series.chunks[0][:-1]])
+        new_axes = dict(zip("xy", shape, strict=False))
+        return dask.array.blockwise(
+            function, "i" + "".join(new_axes),
+            self.series, "ijk"[: self.series.ndim],
+            self.weights, "i",
+            dask.array.from_array(firsts, chunks=1), "i",
+            new_axes=new_axes, concatenate=True, align_arrays=False, name=f"sklearn-dtw-{uuid4()}",
+            **options,
+        )  # fmt: skip
+
+    def map(self, function: Callable[[Any, Any, int], Any]) -> Any:
+        """Return a lazy array of ``function(rows, weights, first_row)``, an object a chunk."""
+        call, meta = partial(boxed, _call, function), np.empty(0, dtype=object)
+        return self._blockwise(call, (), meta=meta, adjust_chunks={"i": 1})
+
+    def map_rows(self, function: Callable[[Any, Any, int], Any], shape: tuple, dtype: Any) -> Any:
+        """Return a lazy array of the same function's results, which have `shape` for each row."""
+        meta, sizes = np.empty((0, *[0] * len(shape)), dtype), self.series.chunks[0]
+        call = partial(_call, function)
+        return self._blockwise(call, shape, meta=meta, adjust_chunks={"i": sizes})

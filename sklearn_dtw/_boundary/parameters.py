@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 
 from .._algorithms.job import Effort, Job
 from .._engine.metric import Metric
+from .._warnings import warn
 from .arrays import as_floats, is_missing
 
 # A radius that no series reaches, and that the kernels' integers can hold.
@@ -20,6 +21,8 @@ _MAX_WEIGHT = 1e30
 _MAX_PENALTY = 1e250
 # Nothing beside the largest weight, and small enough to underflow in products.
 _NEGLIGIBLE_WEIGHT = 1e-100
+# A coreset with fewer distinct series than this for each cluster gets a warning.
+_FEWEST_CORESET_ROWS = 5
 
 
 def _is_a(kind: type, value: Any) -> bool:
@@ -171,6 +174,14 @@ def check_enough_rows(n_rows: int, n_clusters: int) -> None:
     if n_rows < n_clusters:
         raise ValueError(
             f"There are fewer series than clusters: n_samples={n_rows}, n_clusters={n_clusters}."
+        )
+
+
+def check_coreset_size(n_distinct: int, n_clusters: int) -> None:
+    if n_distinct < _FEWEST_CORESET_ROWS * n_clusters:
+        warn(
+            f"A coreset of {n_distinct} distinct series is too small for n_clusters={n_clusters}. "
+            "Raise the sampler's coreset_size or n_clusters."
         )
 
 

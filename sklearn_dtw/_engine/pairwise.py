@@ -13,12 +13,12 @@ from .collection import Collection
 from .distances import tile_costs
 from .limits import check_matrix
 from .metric import Metric
-from .parallel import CHUNK_CELLS, PAIR_CELLS, chunks, in_length_order, is_small
+from .parallel import PAIR_CELLS, chunks, in_chunks, in_length_order, is_small
 from .threads import count_threads, in_threads
 
 # These constants change speed only.
 # Tiles may travel to other processes, so they are larger than a fit's chunks.
-_TILE_CELLS = 4 * CHUNK_CELLS
+_TILE_CELLS = 2**26
 # A tile of this side stays in the cache while it is mirrored.
 _MAX_TILE_SIDE = 256
 
@@ -45,7 +45,7 @@ def _sides(series: Collection, other: Collection, metric: Metric) -> list[_Side]
     order, typical = series.by_length(), other.lengths.mean()
     cells = metric.cells(series.lengths[order], typical) * series.n_channels
     side = min(math.sqrt(_TILE_CELLS / cells.mean()), _MAX_TILE_SIDE)
-    parts = chunks(cells, side * (cells.mean() + PAIR_CELLS) / CHUNK_CELLS)
+    parts = chunks(cells, in_chunks(side * (cells.mean() + PAIR_CELLS)))
     return [_Side(rows, series.take(rows).compact()) for rows in in_length_order(order, parts)]
 
 

@@ -41,9 +41,14 @@ def chunks(cells: np.ndarray, scale: float = 1, multiple: int = LANES) -> list[s
     return [slice(start, stop) for start, stop in pairwise(bounds)]
 
 
+def in_chunks(cells: float) -> float:
+    """Return some work as a number of chunks."""
+    return cells / CHUNK_CELLS
+
+
 def is_small(cells: float, scale: float = 1) -> bool:
     """Tell whether some work is less than `scale` chunks."""
-    return cells < scale * CHUNK_CELLS
+    return in_chunks(cells) < scale
 
 
 def run(

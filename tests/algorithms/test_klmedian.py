@@ -20,7 +20,7 @@ from sklearn_dtw import (
 from sklearn_dtw._algorithms.job import Job
 from sklearn_dtw._algorithms.klmedian.bicriteria import k_median, k_routine
 from sklearn_dtw._algorithms.klmedian.solvers import exact_search, local_search
-from sklearn_dtw._algorithms.klmedian.update import Median
+from sklearn_dtw._algorithms.klmedian.update import ShortMedian
 from sklearn_dtw._algorithms.weighted import Weighted
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.klmedian.closure import closure_to_nearest
@@ -70,11 +70,12 @@ def test_both_levels_of_the_bicriteria_algorithm_find_a_rare_far_group(seed):
     assert set(y[chosen]) == {0, 1, 2}
 
     data = Weighted(Collection.of(list(X[:, :, None])), np.ones(400))
-    centers, cells, distances = k_median(data, 3, Median(5, job))
+    rough = k_median(data, 3, ShortMedian(5, job))
+    centers, distances = Collection.of(rough.centers), rough.losses
     assert len(centers) <= 12
     assert centers.lengths.max() <= 5
     table = pairwise_dtw(X, list(centers), p=1)
-    assert_array_equal(cells, table.argmin(axis=1))
+    assert_array_equal(rough.labels, table.argmin(axis=1))
     assert_allclose(distances, table.min(axis=1))
     assert distances.max() < 10
 

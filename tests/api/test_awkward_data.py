@@ -24,7 +24,7 @@ from sklearn.metrics import silhouette_score
 from sklearn.pipeline import make_pipeline
 
 import sklearn_dtw as sd
-from sklearn_dtw._algorithms import single_center as average
+from sklearn_dtw._algorithms import single_center
 from sklearn_dtw._algorithms.klmedian import fit as klmedian
 from sklearn_dtw._algorithms.kmeans import fit as kmeans
 
@@ -366,17 +366,17 @@ def test_a_small_coreset_of_sorted_rows_is_unbiased_and_can_hold_any_row(samplin
     [
         ("ssg", kmeans, "step", {}),
         ("mm", kmeans, "step", {}),
-        ("klmedian", klmedian, "_refine", {"coreset_size": 40}),
-        ("ssg_mean", average, "lloyd", {}),
-        ("median", average, "lloyd", {}),
+        ("klmedian", klmedian, "lloyd", {"coreset_size": 40}),
+        ("ssg_mean", single_center, "lloyd", {}),
+        ("median", single_center, "lloyd", {}),
     ],
 )
 def test_restarts_are_compared_on_one_sample(name, module, stage, params, rng, monkeypatch):
     original, seen = getattr(module, stage), []
 
-    def spy(data, *arguments):
-        seen.append((data.series.starts.tolist(), data.weights.tolist()))
-        return original(data, *arguments)
+    def spy(state, *arguments):
+        seen.append((state.data.series.starts.tolist(), state.data.weights.tolist()))
+        return original(state, *arguments)
 
     monkeypatch.setattr(module, stage, spy)
     outcome(name, rng.standard_normal((600, 8)), n_init=3, **params)

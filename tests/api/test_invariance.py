@@ -1,7 +1,9 @@
 """Results depend on the series alone: not on their order, batch, form, units or threads."""
 
 import copy
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -25,7 +27,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from samples import lengths, radii_or_fractions, seeds, walks, warped_classes
 
-from sklearn_dtw._engine import parallel
+from sklearn_dtw._engine import pairwise, parallel, threads
 
 few = settings(max_examples=8)
 each_entry_point = pytest.mark.parametrize("name", EVERYTHING)
@@ -47,9 +49,9 @@ class Case:
 
 
 @st.composite
-def cases(draw, name):
+def cases(draw, name, fewest=6):
     rng = np.random.default_rng(draw(seeds))
-    sizes = draw(st.lists(lengths, min_size=6, max_size=14))
+    sizes = draw(st.lists(lengths, min_size=fewest, max_size=fewest + 8))
     # Every further combination of channels, power and window would compile more kernels.
     n_channels, params = 1, {}
     variant = draw(st.sampled_from(["channels", "window", "power", "plain"]))
@@ -175,13 +177,17 @@ def test_a_fitted_model_does_not_follow_later_changes_to_the_data(name, rng):
 @settings(max_examples=3)
 @given(data=st.data())
 def test_the_number_of_threads_does_not_matter(name, data):
-    case = data.draw(cases(name))
+    case = data.draw(cases(name, fewest=17))  # more than fill two vectors
     with pytest.MonkeyPatch.context() as patch:
         # Makes even this little work worth cutting up and handing to threads.
         patch.setattr(parallel, "CHUNK_CELLS", 1)
+        patch.setattr(pairwise, "_MAX_TILE_SIDE", 1)
         serial = case.run()
+        patch.setattr(threads, "ThreadPoolExecutor", pool := Mock(wraps=ThreadPoolExecutor))
         case.params["n_jobs"] = 3
         assert_same(case.run(), serial, rtol=0)
+    # Nothing is left to share out only where there is no gap to fill or series to shorten.
+    assert pool.called or name in ("imputer", "simplifier")
 
 
 @pytest.mark.parametrize("name", ["ssg", "mm", "klmedian", "sampler", "ssg_mean", "median"])

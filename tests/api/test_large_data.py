@@ -17,6 +17,7 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 
 import sklearn_dtw as sd
+from sklearn_dtw._algorithms.kmeans import fit as kmeans
 
 each_clusterer = pytest.mark.parametrize("kind", [sd.DTWKMeans, sd.DTWKLMedian])
 
@@ -70,7 +71,10 @@ def test_a_dask_fit_matches_the_local_one(client, rng, kind, awkward):
 @each_clusterer
 def test_a_dask_pipeline_fits_on_the_coreset(client, rng, kind):
     X, y = warped_classes(rng, 3000, length=16)
-    lazy, sampler = da.from_array(X, chunks=300), sd.DTWCoresetSampler(3, coreset_size=60)
+    lazy, sampler = (
+        da.from_array(X, chunks=300),
+        sd.DTWCoresetSampler(3, coreset_size=60, random_state=0),
+    )
     pipeline = make_pipeline(sampler, kind(3, random_state=0)).fit(lazy)
     assert_array_equal(sampler.coreset_, X[sampler.sample_indices_])
     assert sampler.sample_weight_.sum() == pytest.approx(3000, rel=0.1)
@@ -78,6 +82,23 @@ def test_a_dask_pipeline_fits_on_the_coreset(client, rng, kind):
     assert_allclose(pipeline[-1].cluster_centers_, direct.cluster_centers_)
     assert adjusted_rand_score(y, pipeline[-1].labels_) == 1
     assert_array_equal(pipeline.predict(lazy).compute(), pipeline[-1].labels_)
+
+
+def test_a_cluster_that_a_pass_over_the_chunks_empties_is_refilled(monkeypatch):
+    # The middle centre holds 3 and 7, and loses both once the outer ones have moved in.
+    X, start = np.array([[2.0], [3.0], [7.0], [8.0]]), [[0], [5], [10]]
+    # Leaves the starting centres as they are until the passes begin.
+    monkeypatch.setattr(kmeans, "lloyd", lambda state, *_: state)
+    model = sd.DTWKMeans(3, mean="mm", init=start, max_iter=1).fit(da.from_array(X, chunks=2))
+    assert set(model.labels_) == {0, 1, 2}
+    assert_array_equal(model.labels_, model.predict(X))
+    assert model.inertia_ == pytest.approx(-model.score(X))
+
+
+def test_a_graph_has_as_many_layers_for_any_number_of_chunks(rng):
+    model = sd.DTWKMeans(2).fit(rng.random((9, 4)))
+    few, many = (model.transform(da.ones((n, 4), chunks=(2, 4))) for n in (4, 4000))
+    assert len(few.dask.layers) == len(many.dask.layers)
 
 
 def test_a_killed_worker_does_not_change_the_result(client, rng, tmp_path):

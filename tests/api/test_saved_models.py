@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from samples import walks
 from scipy import sparse
+from sklearn.base import clone
 
 import sklearn_dtw as sd
 
@@ -53,6 +54,25 @@ def test_a_saved_model_opens_and_gives_the_same_results(name):
         rows = is_complete if key in METHODS and key != "score" else ...
         assert_array_equal(np.isnan(found[key]), np.isnan(value))
         assert_allclose(np.array(found[key])[rows], np.array(value)[rows], rtol=1e-9, err_msg=key)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_a_saved_model_prints_clones_refits_and_is_saved_again(name):
+    model, X, _ = pickle.loads((FOLDER / f"{name}.pickle").read_bytes())
+    assert repr(model).startswith(type(model).__name__)
+    assert_equal(results(pickle.loads(pickle.dumps(model)), X), results(model, X))
+    training = np.array(walks(np.random.default_rng(1), [8] * 16))
+    if hasattr(model, "partial_fit"):
+        assert model.partial_fit(training).n_samples_seen_ == 28
+    y = np.arange(16) % 2
+    assert_equal(results(clone(model).fit(training, y), X), results(model.fit(training, y), X))
+
+
+def test_a_later_format_is_refused():
+    state = sd.DTWKMeans().__getstate__() | {"_format": 99}
+    with pytest.raises(ValueError, match="format 99 by a later release"):
+        sd.DTWKMeans().__setstate__(state)
 
 
 if __name__ == "__main__":

@@ -51,15 +51,34 @@ def test_a_bar_shows_only_when_verbose(rng, capsys, kind, shown):
     assert shown in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("public", PUBLIC, ids=lambda public: public.__name__)
+def test_the_source_can_be_shown(public):
+    assert f" {public.__name__}(" in inspect.getsource(public).replace(":", "(")
+
+
+def imported_names(source):
+    """Yield the parts of every dotted name that some source imports, in any syntax."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            base = getattr(node, "module", None)
+            yield from (f"{base or ''}.{alias.name}".strip(".").split(".") for alias in node.names)
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["import numba", "import numba.core as c", "from .. import numba", "from numba import x"],
+)
+def test_every_kind_of_import_is_seen(source):
+    assert all("numba" in parts for parts in imported_names(source))
+    assert len(list(imported_names(source))) == 1
+
+
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_go_one_way(layer):
-    forbidden = set(LAYERS[LAYERS.index(layer) + 1 :])
+    forbidden = {*LAYERS[LAYERS.index(layer) + 1 :], "plot"}
     forbidden |= {"sklearn"} if layer in LAYERS[:3] else set()
-    forbidden |= {"_kernels", "numba"} if layer in LAYERS[2:] else set()
-    for path in (Path(sd.__file__).parent / layer).glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module:
-                assert node.module.split(".")[0] not in forbidden, path.name
-                if node.module.startswith("sklearn."):
-                    assert "._" not in node.module
-                    assert not any(alias.name.startswith("_") for alias in node.names)
+    forbidden |= {"_kernels", "numba", "llvmlite"} if layer in LAYERS[2:] else set()
+    for path in (Path(sd.__file__).parent / layer).rglob("*.py"):
+        for parts in imported_names(path.read_text(encoding="utf-8")):
+            assert not forbidden & set(parts), path
+            assert parts[0] != "sklearn" or not any(part.startswith("_") for part in parts), path

@@ -1,14 +1,14 @@
-"""Coresets: cells from rough centres, sensitivities from cells, and a sample."""
+"""Coresets: rough centres, sensitivities from the distances to them, and a sample."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from ..klmedian.bicriteria import k_median
-from ..klmedian.update import Median
+from ..klmedian.update import ShortMedian
+from ..lloyd import Clustering
 from ..weighted import Weighted
-from .sampling import sample_independently, sample_stratified, sensitivities
+from .sampling import sample_stratified, sensitivities
 
 DEFAULT_EPSILON = 0.05
 
@@ -24,42 +24,20 @@ def auto_size(k: int, epsilon: float, sampling: str = "stratified") -> int:
     return size if sampling == "stratified" else 10 * size
 
 
-@dataclass(frozen=True)
-class Cells:
-    """Each series' nearest rough centre, and its distance to it."""
-
-    labels: np.ndarray
-    distances: np.ndarray
-
-    def bounds(self, data: Weighted, rule: Median, objective: str = "any") -> np.ndarray:
-        """Return the sensitivity bounds of the series for an objective."""
-        powers = {"median": [1], "means": [2], "any": [1, 2]}[objective]
-        stretch = (data.series.lengths.max() * rule.length) ** (1 / rule.job.metric.p)
-        each = [
-            sensitivities(data.weights, self.labels, self.distances**power, stretch=stretch)
-            for power in powers
-        ]
-        return np.mean(each, axis=0)
-
-    def draw(
-        self, bounds: np.ndarray, size: int, rule: Median, sampling: str = "stratified"
-    ) -> np.ndarray:
-        """Return a multiplier for each series, from `size` draws."""
-        if size >= len(bounds):
-            return np.ones(len(bounds))
-        if sampling == "independent":
-            return sample_independently(bounds, size, rule.job.rng)
-        return sample_stratified(bounds, self.labels, self.distances, size, rule.job.rng)
+def sensitivity_bounds(rough: Clustering, rule: ShortMedian, objective: str) -> np.ndarray:
+    """Bound each series' share of an objective, given its distance to the rough centres."""
+    powers, data = {"median": [1], "means": [2], "any": [1, 2]}[objective], rough.data
+    stretch = (data.series.lengths.max() * rule.length) ** (1 / rule.job.metric.p)
+    each = [
+        sensitivities(data.weights, rough.labels, rough.losses**n, stretch=stretch) for n in powers
+    ]
+    return np.mean(each, axis=0)
 
 
-def rough_cells(data: Weighted, k: int, rule: Median) -> Cells:
-    _, labels, distances = k_median(data, k, rule)
-    return Cells(labels, distances)
-
-
-def median_coreset(data: Weighted, k: int, size: int, rule: Median) -> Weighted:
+def median_coreset(data: Weighted, k: int, size: int, rule: ShortMedian) -> Weighted:
     """Run Corollary 38, Lemma 16 and Theorem 20 for the sum of distances."""
     if size >= len(data):
         return data
-    cells = rough_cells(data, k, rule)
-    return data.reweigh(cells.draw(cells.bounds(data, rule, "median"), size, rule))
+    rough = k_median(data, k, rule)
+    bounds = sensitivity_bounds(rough, rule, "median")
+    return data.reweigh(sample_stratified(bounds, rough.labels, rough.losses, size, rule.job.rng))

@@ -5,26 +5,28 @@ A sample is one multiplier for each row, zero off the sample, whose mean is 1.
 
 import numpy as np
 
-# Lemma 16's alpha is the approximation factor of the centres behind the cells. Its
+from ..weighted import draw
+
+# Lemma 16's alpha is the approximation factor of the rough centres. Its
 # proven value is in the thousands, and errors measured with larger values level off.
 ALPHA = 1000.0
 
 
 def sensitivities(
     weights: np.ndarray,
-    cells: np.ndarray,
+    labels: np.ndarray,
     losses: np.ndarray,
     alpha: float = ALPHA,
     stretch: float = 1.0,
 ) -> np.ndarray:
     """Bound each row's share of any clustering's cost (Lemma 16).
 
-    `losses` are the distances to the rows' cells, and `stretch` is (m l) ** (1 / p).
+    `losses` are the distances to the rows' rough centres, and `stretch` is (m l) ** (1 / p).
     """
-    sizes = np.bincount(cells, weights)[cells]
-    cell_costs = np.bincount(cells, weights * losses)
-    cost = cell_costs.sum() or 1.0  # with no cost, the terms over it are zero
-    shares = (2 * losses + 8 * cell_costs[cells] / sizes) / cost
+    sizes = np.bincount(labels, weights)[labels]
+    cluster_costs = np.bincount(labels, weights * losses)
+    cost = cluster_costs.sum() or 1.0  # with no cost, the terms over it are zero
+    shares = (2 * losses + 8 * cluster_costs[labels] / sizes) / cost
     return stretch * weights * (alpha * shares + 4 / sizes)
 
 
@@ -42,24 +44,23 @@ def _whole_draws(shares: np.ndarray, size: int) -> np.ndarray:
 
 
 def sample_stratified(
-    bounds: np.ndarray, cells: np.ndarray, losses: np.ndarray, size: int, rng: np.random.Generator
+    bounds: np.ndarray, labels: np.ndarray, losses: np.ndarray, size: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Line the rows up by cell and loss, and draw once in each of `size` strata."""
+    """Line the rows up by label and loss, and draw once in each of `size` strata."""
+    if size >= len(bounds):
+        return np.ones(len(bounds))
     multipliers = np.zeros(len(bounds))
     # A row that would be drawn more than once is simply kept.
     certain = bounds * size > bounds.sum()
     multipliers[certain] = 1
     size -= int(certain.sum())
     rest = np.flatnonzero(~certain)
-    if size >= len(rest):
-        return np.ones(len(bounds))
-    rest = rest[np.argsort(cells[rest] + losses[rest] / (2 * losses.max() or 1), stable=True)]
-    members = np.cumsum(np.diff(cells[rest], prepend=cells[rest[0]]) > 0)
+    rest = rest[np.argsort(labels[rest] + losses[rest] / (2 * losses.max() or 1), stable=True)]
+    members = np.cumsum(np.diff(labels[rest], prepend=labels[rest[0]]) > 0)
     shares = np.bincount(members, bounds[rest])
-    # Strata end where cells do, so that no cell is missed however small its share.
+    # Strata end where clusters do, so that no cluster is missed however small its share.
     draws = _whole_draws(shares, size) if size >= len(shares) else shares * (size / shares.sum())
     expected = bounds[rest] * (draws / shares)[members]
-    marks = np.arange(size) + rng.random(size)
-    drawn = np.searchsorted(np.cumsum(expected)[:-1], marks, side="right")
+    drawn = draw(expected, size, rng)
     multipliers[rest] = np.bincount(drawn, minlength=len(rest)) / expected
     return multipliers

@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._engine.collection import Collection
 from ..._engine.gaps.filling import interpolated
-from ..._engine.nearest import nearest_centers
 from ..job import Job
-from ..klmedian.fit import coreset_solver
-from ..klmedian.update import Median
+from ..klmedian.bicriteria import k_median
+from ..klmedian.fit import solve_on_closure
+from ..klmedian.update import ShortMedian
 from ..weighted import Weighted, canonical
-from .construction import Cells, default_center_length, rough_cells
+from .construction import default_center_length, sensitivity_bounds
+from .sampling import sample_independently, sample_stratified
 
 # Coresets that will be merged again are this many times the final size, so that
 # the errors of all levels add up to little.
 _OVERSIZE = 4
-# With fewer draws than this for each of Algorithm 1's cells, k better cells pay.
-_FEWEST_DRAWS_PER_CELL = 2
+# With fewer draws than this for each of Algorithm 1's centres, k better ones pay.
+_FEWEST_DRAWS_PER_CENTER = 2
 
 
 class Recipe(NamedTuple):
@@ -55,35 +55,31 @@ class Summary(NamedTuple):
         return Collection.end_to_end(self.values, np.array(self.lengths))
 
 
-@dataclass(frozen=True)
-class Draw:
-    multipliers: np.ndarray
-    sensitivities: np.ndarray
-    summary: Summary
-
-
 def _sample(data: Weighted, recipe: Recipe, job: Job) -> tuple[np.ndarray, np.ndarray]:
     """Return the multipliers and the sensitivity bounds of distinct series."""
     if len(data.series.with_gaps()):
         data = Weighted(interpolated(data.series), data.weights)
     k = recipe.n_clusters
-    rule = Median(recipe.length or default_center_length(data.median_length()), job)
-    cells = rough_cells(data, k, rule)
-    job.report(data.total(cells.distances))
-    if recipe.size < min(_FEWEST_DRAWS_PER_CELL * 4 * k, len(data)):
+    rule = ShortMedian(recipe.length or default_center_length(data.median_length()), job)
+    rough = k_median(data, k, rule)
+    job.report(rough.inertia)
+    if recipe.size < min(_FEWEST_DRAWS_PER_CENTER * 4 * k, len(data)):
         # Corollary 42: Algorithm 2's centres give a smaller total sensitivity.
-        first = cells.draw(cells.bounds(data, rule, "median"), 32 * k, rule)
-        centers = coreset_solver(data.reweigh(first), k, "local_search", rule)(job)
-        labels, costs = nearest_centers(data.series, Collection.of(centers), job.metric, job.n_jobs)
-        cells = Cells(labels, rule.losses(costs))
-        job.report(data.total(cells.distances))
-    bounds = cells.bounds(data, rule, recipe.objective)
-    return cells.draw(bounds, recipe.size, rule, recipe.sampling), bounds
+        bounds = sensitivity_bounds(rough, rule, "median")
+        first = sample_stratified(bounds, rough.labels, rough.losses, 32 * k, job.rng)
+        (centers,) = solve_on_closure(data.reweigh(first), k, 1, rule)
+        rough = rule.label(data, centers)
+        job.report(rough.inertia)
+    bounds = sensitivity_bounds(rough, rule, recipe.objective)
+    if recipe.sampling == "independent" and recipe.size < len(data):
+        return sample_independently(bounds, recipe.size, job.rng), bounds
+    return sample_stratified(bounds, rough.labels, rough.losses, recipe.size, job.rng), bounds
 
 
 def draw_coreset(
     series: Collection, weights: np.ndarray, recipe: Recipe, job: Job, first_row: int = 0
-) -> Draw:
+) -> tuple[Summary, np.ndarray, np.ndarray]:
+    """Return the coreset, and each row's multiplier and sensitivity."""
     data, places = canonical(series, weights)
     multipliers, bounds = _sample(data, recipe, job)
     kept = np.flatnonzero(places >= 0)
@@ -91,11 +87,8 @@ def draw_coreset(
     _, firsts = np.unique(places[kept], return_index=True)
     merged = np.zeros(len(series))
     merged[kept[firsts]] = multipliers * data.weights
-    return Draw(
-        np.append(multipliers, 0)[places],
-        np.append(bounds / data.weights, 0)[places] * weights,
-        Summary.of(series, merged, first_row),
-    )
+    sensitivities = np.append(bounds / data.weights, 0)[places] * weights
+    return Summary.of(series, merged, first_row), np.append(multipliers, 0)[places], sensitivities
 
 
 def summarize(
@@ -103,7 +96,7 @@ def summarize(
 ) -> Summary:
     if np.count_nonzero(weights) <= recipe.size:
         return Summary.of(series, weights, first_row)
-    return draw_coreset(series, weights, recipe, job, first_row).summary
+    return draw_coreset(series, weights, recipe, job, first_row)[0]
 
 
 def join(summaries: Sequence[Summary]) -> Summary:

@@ -1,8 +1,6 @@
 """Clustering series with gaps, which are filled by warping each series to a centre."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -12,46 +10,41 @@ from ..._engine.limits import check_fillable
 from ..centers import Centers
 from ..job import Job
 from ..lloyd import Clustering
+from ..method import Method
 from ..weighted import Weighted
 from .templates import make_templates
 
 _MOST_REFILLS = 3
 
-# Clusters complete series; if told to be rough, quickly.
-Fit = Callable[[Weighted, bool], Clustering]
+
+def _with_templates(state: Clustering, method: Method, impute: bool, job: Job) -> Centers:
+    templates = Collection.of(make_templates(state.data, state, job)) if impute else None
+    return Centers(Collection.of(state.centers), templates, job.metric, method.squared, job.n_jobs)
 
 
-def as_fit(algorithm: Callable[[Weighted, Any, Job], Clustering], settings: Any, job: Job) -> Fit:
-    """Bind a clusterer's settings. A rough fit has one start and a few rounds."""
-    quick = replace(settings, effort=settings.effort.rough())
-    return lambda data, rough: algorithm(data, quick if rough else settings, job)
-
-
-def fit_with_gaps(
-    data: Weighted, fit: Fit, impute: bool, squared: bool, job: Job
+def fit_centers(
+    data: Weighted, method: Method, impute: bool, job: Job
 ) -> tuple[Centers, Clustering]:
-    """Cluster roughly with straight lines in the gaps, fill from that, and cluster again.
+    """Cluster distinct series, which may have gaps.
 
-    Starting again undoes clusters that only the lines had formed. Filled values steer
-    alignments, but never enter a centre's update.
+    Gappy series are clustered briefly with straight lines in the gaps, filled from those
+    clusters, and clustered anew, which undoes clusters that only the lines had formed.
+    Filled values steer alignments, but never enter a centre's update.
     """
-
-    def centers_of(members: Weighted, state: Clustering) -> Centers:
-        templates = Collection.of(make_templates(members, state, job)) if impute else None
-        return Centers(Collection.of(state.centers), templates, job.metric, squared, job.n_jobs)
-
+    method.check(data, job.metric)
     gappy = data.series.with_gaps()
     if len(gappy) == 0:
-        state = fit(data, False)
-        return centers_of(data, state), state
+        state = method.fit(data, job)
+        return _with_templates(state, method, impute, job), state
     holed = data.series.take(gappy)
     check_fillable(holed.lengths, job.metric)
     filled = Weighted(interpolated(data.series), data.weights)
-    centers, nearest = centers_of(filled, fit(filled, True)), None
+    state = replace(method, effort=method.effort.brief()).fit(filled, job)
+    centers, nearest = _with_templates(state, method, impute, job), None
     for _ in range(_MOST_REFILLS):
         centers.fill_into(filled.series.values, holed, nearest)
-        state = fit(filled, False)
-        centers = centers_of(filled, state)
+        state = method.fit(filled, job)
+        centers = _with_templates(state, method, impute, job)
         n_used = len(np.unique(state.labels))
         nearest, losses = centers.nearest(holed, np.arange(len(holed)))
         state.labels[gappy], state.losses[gappy] = nearest, losses

@@ -32,7 +32,7 @@ _TEMPLATE_CELLS = 2**29
 def make_templates(data: Weighted, state: Clustering, job: Job) -> list[np.ndarray]:
     templates, metric = list(state.centers), job.metric._replace(p=2.0)
     n_rows = _SPARE_TEMPLATE_ROWS if data.series.observed is None else _TEMPLATE_ROWS
-    for number, (_, members, weights, *_) in state.clusters(data).items():
+    for number, (_, members, weights, *_) in state.clusters().items():
         group = Weighted(members, weights).sample(n_rows, job.rng)
         even = resampled(group.series, group.median_length()).values
         even = even.reshape(len(group), -1, members.n_channels)

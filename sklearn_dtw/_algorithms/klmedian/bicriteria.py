@@ -4,15 +4,14 @@ import math
 
 import numpy as np
 
-from ..._engine.collection import Collection
 from ..._engine.klmedian.closure import closure, closure_to_nearest
 from ..._engine.limits import check_closure
-from ..._engine.nearest import nearest_centers
 from ..._engine.pairwise import pairwise_distances
 from ..job import Job
-from ..weighted import Weighted
+from ..lloyd import Clustering
+from ..weighted import Weighted, draw
 from .solvers import local_search
-from .update import Median
+from .update import ShortMedian
 
 # The inner level holds a square table of its input, and a closure takes cubic time.
 MAX_SAMPLE, MAX_CLOSURE = 1000, 300
@@ -25,50 +24,48 @@ def sample_size(n: int, k: int, cap: int) -> int:
     return min(max(min(size, cap), 2 * k), n)
 
 
-def _draw(
-    weights: np.ndarray, size: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Draw rows without replacement by weight, and weigh each by what it stands for."""
-    if size == len(weights):
-        return np.arange(size), weights
-    rows = np.argpartition(rng.exponential(size=len(weights)) / weights, size)[:size]
-    rows.sort()
-    return rows, np.maximum(weights[rows], weights.sum() / size)
-
-
 def _farthest(distances: np.ndarray, size: int) -> np.ndarray:
     return np.argsort(-distances, stable=True)[:size]
 
 
+def _sampled(weights: np.ndarray, size: int, job: Job) -> tuple[np.ndarray, np.ndarray]:
+    """Return up to `size` rows drawn by weight, and weights under which they stand for all."""
+    if size == len(weights):
+        return np.arange(size), weights
+    return np.unique(draw(weights, size, job.rng), return_counts=True)
+
+
+def _solve_closure(
+    distances: np.ndarray, rows: np.ndarray, weights: np.ndarray, k: int, job: Job
+) -> np.ndarray:
+    """Return k of some rows, chosen under the closure of their own distances."""
+    return rows[local_search(closure(distances[np.ix_(rows, rows)]), weights, k, job.rng)]
+
+
 def k_routine(distances: np.ndarray, weights: np.ndarray, k: int, job: Job) -> np.ndarray:
     """Return up to 2k points that serve all points well under the closure."""
-
-    def solve(rows: np.ndarray, row_weights: np.ndarray) -> np.ndarray:
-        metric = closure(distances[np.ix_(rows, rows)])
-        return rows[local_search(metric, row_weights, k, job.rng)]
-
     size = sample_size(len(weights), k, MAX_CLOSURE)
-    first = solve(*_draw(weights, size, job.rng))
+    first = _solve_closure(distances, *_sampled(weights, size, job), k, job)
     far = _farthest(closure_to_nearest(distances, first), size)
-    return np.union1d(first, solve(far, weights[far]))
+    return np.union1d(first, _solve_closure(distances, far, weights[far], k, job))
 
 
-def k_median(data: Weighted, k: int, rule: Median) -> tuple[Collection, np.ndarray, np.ndarray]:
-    """Return up to 4k simplified series, and each series' nearest one and distance."""
-    job = rule.job
+def _solve_simplified(
+    data: Weighted, rows: np.ndarray, weights: np.ndarray, k: int, rule: ShortMedian
+) -> list[np.ndarray]:
+    simple = rule.centers_of(data.series.take(rows))
+    distances = pairwise_distances(simple, None, rule.job.metric, rule.job.n_jobs)
+    return list(simple.take(k_routine(distances, weights, k, rule.job)))
 
-    def solve(rows: np.ndarray, row_weights: np.ndarray) -> Collection:
-        simple = rule.simplified(data.series.take(rows))
-        distances = pairwise_distances(simple, None, job.metric, 1)
-        return simple.take(k_routine(distances, row_weights, k, job))
 
+def k_median(data: Weighted, k: int, rule: ShortMedian) -> Clustering:
+    """Cluster the series around up to 4k simplified ones: the rough centres."""
     size = sample_size(len(data), k, MAX_SAMPLE)
     check_closure(sample_size(size, k, MAX_CLOSURE), FEWER_CLUSTERS)
-    first = solve(*_draw(data.weights, size, job.rng))
-    cells, costs = nearest_centers(data.series, first, job.metric, job.n_jobs)
-    far = _farthest(costs, size)
-    second = solve(far, data.weights[far])
-    other_cells, other_costs = nearest_centers(data.series, second, job.metric, job.n_jobs)
-    cells = np.where(other_costs < costs, other_cells + len(first), cells)
-    centers = Collection.of([*first, *second])
-    return centers, cells, rule.losses(np.minimum(costs, other_costs))
+    near = _solve_simplified(data, *_sampled(data.weights, size, rule.job), k, rule)
+    first = rule.label(data, near)
+    far = _farthest(first.costs, size)
+    second = rule.label(data, _solve_simplified(data, far, data.weights[far], k, rule))
+    labels = np.where(second.costs < first.costs, second.labels + len(near), first.labels)
+    costs, losses = np.minimum(first.costs, second.costs), np.minimum(first.losses, second.losses)
+    return Clustering(data, near + second.centers, labels, costs, losses, data.total(losses), 0)

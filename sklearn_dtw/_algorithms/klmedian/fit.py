@@ -1,105 +1,117 @@
 """(k,l)-median: Algorithm 2 of Conradi et al., then refinement."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from ..._engine.collection import Collection
 from ..._engine.distances import center_costs
 from ..._engine.klmedian.closure import closure
-from ..._engine.limits import check_closure
+from ..._engine.limits import check_alignments, check_closure
+from ..._engine.metric import Metric
 from ..._engine.pairwise import pairwise_distances
-from ..coresets.construction import median_coreset
+from ..coresets.construction import default_center_length, median_coreset
 from ..job import Effort, Job
-from ..lloyd import Clustering, assign, best_of, label, lloyd
+from ..lloyd import Clustering, assign, best_of, lloyd
+from ..method import Method
 from ..weighted import Weighted
 from .bicriteria import FEWER_CLUSTERS, MAX_CLOSURE
 from .solvers import check_exact_size, exact_search, local_search
-from .update import Median
+from .update import ShortMedian
 
-# About what refining costs for each step of a series, in table cells.
-_CELLS_PER_STEP = 1000
+# These constants change results.
 # Later starts weigh series by random numbers to this power, which favours a few.
 _SHAKE = 2
-# Finishing every start would take 1.6 times as long, for 0.1% less cost.
+# Starts that are finished. Finishing all would take 1.6 times as long, for 0.1% less cost.
 _FINALISTS = 2
+
+# Speed only: about what refining costs for each step of a series, in table cells.
+_CELLS_PER_STEP = 1000
 
 
 @dataclass(frozen=True)
-class KLMedianSettings:
-    n_clusters: int
-    length: int
+class KLMedian(Method):
+    squared = False
+
     coreset_size: int
     solver: str
     refine: bool
-    effort: Effort
+
+    def length(self, data: Weighted) -> int:
+        return self.center_length or default_center_length(data.median_length())
+
+    def check(self, data: Weighted, metric: Metric) -> None:
+        lengths, size = data.series.lengths, min(len(data), self.coreset_size)
+        check_alignments(lengths, min(self.length(data), int(lengths.max())), metric)
+        check_closure(min(size, 4 * self.n_clusters), FEWER_CLUSTERS)
+        if self.solver == "exact":
+            check_exact_size(size)
+
+    def fit(self, data: Weighted, job: Job) -> Clustering:
+        return fit_klmedian(data, self, ShortMedian(self.length(data), job))
 
 
-def coreset_solver(
-    coreset: Weighted, k: int, solver: str, rule: Median
-) -> Callable[[Job], list[np.ndarray]]:
-    """Return a function that picks k simplified members: the end of Algorithm 2."""
-    metric, n_jobs = rule.job.metric, rule.job.n_jobs
-    if solver == "local_search":
-        coreset = median_coreset(coreset, k, max(MAX_CLOSURE, 4 * k), rule)
-        simple, search = rule.simplified(coreset.series), local_search
-        distances = closure(pairwise_distances(simple, None, metric, 1))
+def fit_klmedian(data: Weighted, method: KLMedian, rule: ShortMedian) -> Clustering:
+    """Algorithm 2: build a coreset, simplify it, solve k-median on that, and then refine."""
+    k, effort = method.n_clusters, method.effort
+    coreset = median_coreset(data, k, method.coreset_size, rule)
+    if method.solver == "exact":
+        solutions = [solve_exactly(coreset, k, rule)]
     else:
-        simple, search = rule.simplified(coreset.series), exact_search
-        distances = rule.losses(center_costs(coreset.series, simple, metric, n_jobs).T)
-
-    def solve(job: Job) -> list[np.ndarray]:
-        weights = coreset.weights
-        if job.number:  # on equal weights, all starts would find the same centres
-            weights = weights * (job.rng.exponential(size=len(weights)) ** _SHAKE)
-        return [simple[row].copy() for row in np.resize(search(distances, weights, k, job.rng), k)]
-
-    return solve
+        solutions = solve_on_closure(coreset, k, effort.n_starts, rule)
+    if not method.refine:
+        best = best_of([rule.label(coreset, centers) for centers in solutions])
+        return rule.label(data, best.centers).after(1)
+    best = _refine_best(coreset, solutions, effort, rule)
+    return best if coreset is data else lloyd(assign(data, best.centers, rule), rule, effort)
 
 
-def _refine(
-    data: Weighted, centers: list[np.ndarray], settings: KLMedianSettings, job: Job
+def _chosen(simple: Collection, rows: np.ndarray, k: int) -> list[np.ndarray]:
+    return [simple[row].copy() for row in np.resize(rows, k)]  # too few series are repeated
+
+
+def solve_exactly(coreset: Weighted, k: int, rule: ShortMedian) -> list[np.ndarray]:
+    """Return the k simplified series that serve the coreset best under the true distance."""
+    simple, job = rule.centers_of(coreset.series), rule.job
+    distances = rule.losses(center_costs(coreset.series, simple, job.metric, job.n_jobs).T)
+    return _chosen(simple, exact_search(distances, coreset.weights, k, job.rng), k)
+
+
+def solve_on_closure(
+    coreset: Weighted, k: int, n_solutions: int, rule: ShortMedian
+) -> list[list[np.ndarray]]:
+    """Return several choices of k simplified series, by local search on their closure."""
+    job, coreset = rule.job, median_coreset(coreset, k, max(MAX_CLOSURE, 4 * k), rule)
+    simple = rule.centers_of(coreset.series)
+    distances = closure(pairwise_distances(simple, None, job.metric, job.n_jobs))
+    # On the same weights, every search would find the same centres.
+    factors = job.rng.exponential(size=(n_solutions, len(coreset))) ** _SHAKE
+    factors[0] = 1
+    return [
+        _chosen(simple, local_search(distances, weights, k, job.rng), k)
+        for weights in coreset.weights * factors
+    ]
+
+
+def _try(
+    data: Weighted, length: int, effort: Effort, centers: list[np.ndarray], job: Job
 ) -> Clustering:
-    rule = Median(settings.length, job)
-    if not settings.refine:
-        return replace(label(data, centers, rule), n_iter=1)
-    return lloyd(data, assign(data, centers, rule), rule, settings.effort)
+    rule = ShortMedian(length, job)
+    return lloyd(assign(data, centers, rule), rule, effort.brief())
 
 
-def _work(data: Weighted) -> float:
-    return _CELLS_PER_STEP * data.series.lengths.sum()
+def _finish(length: int, effort: Effort, start: Clustering, job: Job) -> Clustering:
+    return lloyd(start, ShortMedian(length, job), effort)
 
 
-def _finish(
-    data: Weighted, starts: list[Clustering], settings: KLMedianSettings, job: Job
+def _refine_best(
+    data: Weighted, solutions: list[list[np.ndarray]], effort: Effort, rule: ShortMedian
 ) -> Clustering:
-    """Refine the most promising starts to the end, and return the best."""
-    finalists = []
+    """Refine all solutions briefly and the most promising to the end, and return the best."""
+    cells, finalists = _CELLS_PER_STEP * data.series.lengths.sum(), []
+    starts = rule.job.map(partial(_try, data, rule.length, effort), solutions, cells)
     for _ in range(min(_FINALISTS, len(starts))):
         finalists.append(best_of(starts))
         starts = [start for start in starts if start is not finalists[-1]]
-
-    def finish(own: Job) -> Clustering:
-        start = finalists[own.number]
-        rest = settings.effort._replace(max_iter=settings.effort.max_iter - start.n_iter)
-        return lloyd(data, start, Median(settings.length, own), rest)
-
-    return best_of(job.try_starts(finish, len(finalists), _work(data)))
-
-
-def fit_klmedian(data: Weighted, settings: KLMedianSettings, job: Job) -> Clustering:
-    k, exact = settings.n_clusters, settings.solver == "exact"
-    if exact:
-        check_exact_size(min(len(data), settings.coreset_size))
-    check_closure(min(len(data), settings.coreset_size, 4 * k), FEWER_CLUSTERS)
-    rule = Median(settings.length, job)
-    coreset = median_coreset(data, k, settings.coreset_size, rule)
-    solve = coreset_solver(coreset, k, settings.solver, rule)
-
-    trial = replace(settings, effort=settings.effort.rough())
-    n_starts = 1 if exact else settings.effort.n_init
-    starts = job.try_starts(
-        lambda own: _refine(coreset, solve(own), trial, own), n_starts, _work(coreset)
-    )
-    best = _finish(coreset, starts, settings, job) if settings.refine else best_of(starts)
-    return best if coreset is data else _refine(data, best.centers, settings, job)
+    return best_of(rule.job.map(partial(_finish, rule.length, effort), finalists, cells))

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from ..._engine.threads import interruptibly
+from ..weighted import draw
 
 MAX_EXACT_SERIES = 300
 _EXACT_SECONDS = 600
@@ -24,7 +25,7 @@ def _random_start(
     chosen: list[int] = []
     scores, nearest = weights, np.full(len(weights), np.inf)
     for _ in range(k):
-        offers = distances[rng.choice(len(scores), p=scores / scores.sum())].copy()
+        offers = distances[draw(scores, 1, rng)[0]].copy()
         offers[chosen] = np.inf
         chosen.append(int(offers.argmin()))
         nearest = np.minimum(nearest, distances[:, chosen[-1]])
@@ -38,13 +39,13 @@ def _two_nearest(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _costs_after_swaps(
-    costs: np.ndarray, cells: np.ndarray, least: np.ndarray, k: int
+    costs: np.ndarray, labels: np.ndarray, least: np.ndarray, k: int
 ) -> np.ndarray:
     """Return the total cost for each centre that leaves and each column that joins."""
     n_points = len(costs)
     if_added = np.minimum(costs, least[:, :1])
     if_own_goes = np.minimum(costs, least[:, 1:]) - if_added
-    members = sparse.csc_array((np.ones(n_points), cells, np.arange(n_points + 1)), (k, n_points))
+    members = sparse.csc_array((np.ones(n_points), labels, np.arange(n_points + 1)), (k, n_points))
     return if_added.sum(axis=0) + members @ if_own_goes
 
 
@@ -59,17 +60,17 @@ def local_search(
     if k == 1:
         return costs.sum(axis=0).argmin(keepdims=True)
     chosen = np.array(_random_start(distances, weights, k, rng))
-    cells, least = _two_nearest(costs[:, chosen])
+    labels, least = _two_nearest(costs[:, chosen])
     firsts, n_in_vain = range(0, n_candidates, _SWAP_CANDIDATES), 0
     turns = cycle(firsts)
     while n_in_vain < len(firsts):
         first, n_in_vain = next(turns), n_in_vain + 1
-        totals = _costs_after_swaps(costs[:, first : first + _SWAP_CANDIDATES], cells, least, k)
+        totals = _costs_after_swaps(costs[:, first : first + _SWAP_CANDIDATES], labels, least, k)
         leaving, column = divmod(int(totals.argmin()), totals.shape[1])
         if totals[leaving, column] < (1 - _MIN_GAIN / k) * least[:, 0].sum():
             touched = costs[:, [chosen[leaving], first + column]].min(axis=1) <= least[:, 1]
             chosen[leaving], n_in_vain = first + column, 0
-            cells[touched], least[touched] = _two_nearest(costs[touched][:, chosen])
+            labels[touched], least[touched] = _two_nearest(costs[touched][:, chosen])
     return chosen
 
 

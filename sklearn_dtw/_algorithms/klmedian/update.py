@@ -6,7 +6,7 @@ from ..._engine.aligned_sums import Cluster
 from ..._engine.collection import Collection
 from ..._engine.klmedian.medians import median_step
 from ..._engine.klmedian.simplification import is_cubic, simplify_all
-from ..kmeans.updates import resize
+from ..._engine.resampling import resampled
 from ..lloyd import CenterRule
 
 # Longer series are averaged down to this many steps before they are simplified.
@@ -21,17 +21,6 @@ class Median(CenterRule):
     def losses(self, costs: np.ndarray) -> np.ndarray:
         return costs ** (1 / self.job.metric.p)
 
-    def simplified(self, series: Collection) -> Collection:
-        p = self.job.metric.p
-        most = MAX_CUBIC_STEPS if is_cubic(p, series.n_channels) else MAX_STEPS
-        most = max(most, self.length)
-        if series.lengths.max() > most:
-            series = Collection.of([resize(x, min(len(x), most)) for x in series])
-        return simplify_all(series, self.length, p, self.job.n_jobs)
-
-    def center_of(self, series: np.ndarray) -> np.ndarray:
-        return self.simplified(Collection.of([series]))[0]
-
     def _reweigh(self, weights: np.ndarray, costs: np.ndarray) -> np.ndarray:
         """Return weights under which the sum of costs majorises the sum of their roots."""
         distances = self.losses(costs)
@@ -43,8 +32,11 @@ class Median(CenterRule):
         return median_step(clusters, self.job.metric, self._reweigh, self.job.n_jobs)
 
 
-class FullLengthMedian(Median):
-    """Starts from a series at exactly the given length, which need not be short."""
+class ShortMedian(Median):
+    """A median of at most `length` points, which starts from a simplified series."""
 
-    def center_of(self, series: np.ndarray) -> np.ndarray:
-        return resize(series, self.length)
+    def centers_of(self, series: Collection) -> Collection:
+        p = self.job.metric.p
+        most = max(MAX_CUBIC_STEPS if is_cubic(p, series.n_channels) else MAX_STEPS, self.length)
+        series = resampled(series, np.minimum(series.lengths, most))
+        return simplify_all(series, self.length, p, self.job.n_jobs)

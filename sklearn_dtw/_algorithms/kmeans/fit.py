@@ -1,82 +1,104 @@
 """DTW k-means: starts are compared on a small sample, and the best one is finished."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from ..._engine.collection import Collection
+from ..._engine.limits import check_alignments
+from ..._engine.metric import Metric
+from ..._engine.resampling import resampled
+from ..._warnings import warn
 from ..coresets.sampling import sample_stratified, sensitivities
 from ..job import Effort, Job
 from ..lloyd import Clustering, assign, best_of, lloyd, step
-from ..seeding import plus_plus, random_centers
+from ..method import Method
+from ..seeding import at_random, plus_plus
 from ..weighted import Weighted
-from .updates import MajorizeMinimize, Scouting, Subgradient
+from .updates import MajorizeMinimize, Subgradient, default_mean_length, trial_rates
 
-# Rows a cluster on which starts are compared: more for short series, whose rows
-# cost less than the calls around them.
-_FEWEST_START_ROWS, _MOST_START_ROWS = 16, 128
-_START_CELLS = 2**16
-# Rows a cluster on which the centres settle before they meet a much larger input.
-WORKING_ROWS = 500
-_WORKING_ROUNDS = 30
+# All constants here change results.
+# Rows a cluster on which starts are compared. Short series get more, up to this many
+# cells, since their rows cost less than the calls around them.
+_FEWEST_START_ROWS, _MOST_START_ROWS, _START_CELLS = 16, 128, 2**16
+# Rows a cluster, and the most rounds, in which centres settle before a much larger input.
+WORKING_ROWS, _WORKING_ROUNDS = 500, 30
+
+
+def _sample(rough: Clustering, size: int, job: Job) -> Weighted:
+    """Draw by sensitivity, which keeps small, distinct groups that chance would miss."""
+    bounds = sensitivities(rough.data.weights, rough.labels, rough.losses)
+    return rough.data.reweigh(sample_stratified(bounds, rough.labels, rough.losses, size, job.rng))
 
 
 @dataclass(frozen=True)
-class KMeansSettings:
-    n_clusters: int
-    length: int
+class KMeans(Method):
+    squared = True
+
     mean: str
-    init: str | list[np.ndarray]
-    effort: Effort
+    init: str | Collection
 
+    def length(self, data: Weighted, metric: Metric) -> int:
+        if isinstance(self.init, str):
+            return self.center_length or default_mean_length(data, metric)
+        return self.center_length or int(self.init.lengths.max())
 
-def _sample(data: Weighted, cells: Clustering, size: int, job: Job) -> Weighted:
-    bounds = sensitivities(data.weights, cells.labels, cells.losses)
-    return data.reweigh(sample_stratified(bounds, cells.labels, cells.losses, size, job.rng))
+    def check(self, data: Weighted, metric: Metric) -> None:
+        length, usual = self.length(data, metric), data.median_length()
+        check_alignments(data.series.lengths, length, metric)
+        if not isinstance(self.init, str) and self.init.n_channels != data.series.n_channels:
+            counts = self.init.n_channels, data.series.n_channels
+            raise ValueError("init has {} channel(s), but X has {}.".format(*counts))
+        radius, difference = metric.radius_for(max(length, usual)), abs(length - usual)
+        if self.center_length and radius is not None and difference > max(2 * radius, usual / 4):
+            warn(
+                f"center_length={length} voids the window: for series of {usual} steps, "
+                f"a band of radius {radius} widens by the difference of {difference}."
+            )
 
+    def fit(self, data: Weighted, job: Job) -> Clustering:
+        k, length, mean = self.n_clusters, self.length(data, job.metric), self.mean
+        if not isinstance(self.init, str):
+            given = resampled(self.init, self.center_length or self.init.lengths, repeats=True)
+            return _converge(data, list(given), mean, self.effort, job)
+        cells = job.metric.cells(data.median_length(), length) * data.series.n_channels
+        n_rows = k * int(
+            np.clip(_START_CELLS // (k * k * cells), _FEWEST_START_ROWS, _MOST_START_ROWS)
+        )
+        if len(data) <= 1.5 * n_rows:
+            return _converge(data, self._best_start(data, length, job), mean, self.effort, job)
+        rough = plus_plus(data, k, MajorizeMinimize(length, job), greedy=False)
+        centers = self._best_start(_sample(rough, n_rows, job), length, job)
+        if len(data) <= 2 * WORKING_ROWS * k:
+            return _converge(data, centers, mean, self.effort, job)
+        sample = _sample(rough, WORKING_ROWS * k, job)
+        settled = _converge(
+            sample, centers, mean, Effort(1, _WORKING_ROUNDS, self.effort.tol / 4), job
+        )
+        return _converge(data, settled.centers, "mm", self.effort, job)
 
-def _best_start(sample: Weighted, settings: KMeansSettings, job: Job) -> list[np.ndarray]:
-    """Seed and run one round, `n_init` times on the same sample."""
-    k = settings.n_clusters
+    def _best_start(self, sample: Weighted, length: int, job: Job) -> list[np.ndarray]:
+        cells = 8 * self.n_clusters * job.metric.cells(sample.series.lengths, length).sum()
+        starts = job.map(self._start, [(sample, length)] * self.effort.n_starts, cells)
+        return best_of(starts).centers
 
-    def try_start(own: Job) -> Clustering:
-        kind = Scouting if settings.mean == "ssg" else MajorizeMinimize
-        rule = kind(settings.length, own)
-        if settings.init == "random":
-            return step(sample, assign(sample, random_centers(sample, k, rule), rule), rule)
-        return step(sample, plus_plus(sample, k, rule, greedy=True), rule)
-
-    cells = job.metric.cells(sample.series.lengths, settings.length).sum()
-    starts = job.try_starts(try_start, settings.effort.n_init, 8 * cells * k)
-    return best_of(starts).centers
+    def _start(self, task: tuple[Weighted, int], job: Job) -> Clustering:
+        """Seed the centres, and run one short round."""
+        sample, length = task
+        is_ssg = self.mean == "ssg"
+        rule = Subgradient(length, job, trial_rates) if is_ssg else MajorizeMinimize(length, job)
+        if self.init == "random":
+            return step(at_random(sample, self.n_clusters, rule), rule)
+        return step(plus_plus(sample, self.n_clusters, rule, greedy=True), rule)
 
 
 def _converge(
-    data: Weighted, centers: list[np.ndarray], settings: KMeansSettings, job: Job
+    data: Weighted, centers: list[np.ndarray], mean: str, effort: Effort, job: Job
 ) -> Clustering:
-    exact = MajorizeMinimize(settings.length, job)
-    rule = Subgradient(settings.length, job) if settings.mean == "ssg" else exact
-    state = lloyd(data, assign(data, centers, rule), rule, settings.effort)
-    if rule is exact:
-        return state
+    length = max(map(len, centers))
+    exact = MajorizeMinimize(length, job)
+    if mean == "mm":
+        return lloyd(assign(data, centers, exact), exact, effort)
+    state = lloyd(assign(data, centers, exact), Subgradient(length, job), effort)
     # One MM step takes out the noise of the last subgradient steps.
-    return replace(step(data, state, exact), n_iter=state.n_iter)
-
-
-def fit_kmeans(data: Weighted, settings: KMeansSettings, job: Job) -> Clustering:
-    if not isinstance(settings.init, str):
-        return _converge(data, settings.init, settings, job)
-    k = settings.n_clusters
-    pair_cells = job.metric.cells(data.median_length(), settings.length)
-    affordable = _START_CELLS // (k * k * pair_cells * data.series.n_channels)
-    n_rows = k * int(min(max(affordable, _FEWEST_START_ROWS), _MOST_START_ROWS))
-    if len(data) <= 1.5 * n_rows:
-        return _converge(data, _best_start(data, settings, job), settings, job)
-    # Sampling by rough cells keeps small, distinct groups that chance would miss.
-    cells = plus_plus(data, k, MajorizeMinimize(settings.length, job), greedy=False)
-    centers = _best_start(_sample(data, cells, n_rows, job), settings, job)
-    if len(data) > 2 * WORKING_ROWS * k:
-        sample = _sample(data, cells, WORKING_ROWS * k, job)
-        effort = Effort(1, _WORKING_ROUNDS, settings.effort.tol / 4)
-        centers = _converge(sample, centers, replace(settings, effort=effort), job).centers
-        settings = replace(settings, mean="mm")
-    return _converge(data, centers, settings, job)
+    return step(state, exact).after(state.n_iter)

@@ -1,21 +1,29 @@
 """The two mean updates of Schultz and Jain (Pattern Recognition 74, 2018)."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..._engine.aligned_sums import Cluster, aligned_sums, descend
 from ..._engine.metric import Metric
-from ..lloyd import CenterRule
-from ..weighted import Weighted
+from ..._engine.nearest import loosened
+from ..job import Job
+from ..lloyd import CenterRule, Clustering
+from ..weighted import Weighted, draw
 
-BATCH = 8
-# Step sizes are the paper's 2 * eta for one series; a batch adds up eight such steps.
+# All constants here change results.
+# Series in one subgradient step. The paper takes one; eight reach the same cost.
+MINIBATCH = 8
+# The paper's 2 * eta for one series. A minibatch adds up eight such steps.
 _PAPER_FIRST_RATE, _PAPER_LAST_RATE = 0.1, 0.01
 # In k-means, large early steps shake a centre out of poor alignments.
-_FIRST_RATE, _LAST_RATE = 3 / BATCH, 0.1 / BATCH
-_FEWEST_BATCHES, _MOST_BATCHES = 8, 24
-_SCOUTING_BATCHES = 3
+_FIRST_RATE, _LAST_RATE = 3 / MINIBATCH, 0.1 / MINIBATCH
+# Fewer steps a round leave a centre noisy, and more gain little before members change.
+_FEWEST_STEPS, _MOST_STEPS = 8, 24
+# Enough steps to tell a good start from a poor one.
+_TRIAL_STEPS = 3
 
 
 def default_mean_length(data: Weighted, metric: Metric) -> int:
@@ -33,60 +41,57 @@ def default_mean_length(data: Weighted, metric: Metric) -> int:
     return max(math.ceil(0.75 * median), int(lengths.min()))
 
 
-def resize(series: np.ndarray, length: int) -> np.ndarray:
-    """Stretch a series by repeating steps, or shrink it by averaging runs of them."""
-    if len(series) == length:
-        return series.copy()
-    edges = np.arange(length + 1) * len(series) // length
-    return np.add.reduceat(series, edges[:-1]) / np.maximum(np.diff(edges), 1)[:, None]
-
-
 class MajorizeMinimize(CenterRule):
     """Move each step to the mean of all values aligned to it. The cost never rises."""
 
-    def center_of(self, series: np.ndarray) -> np.ndarray:
-        return resize(series, self.length)
-
     def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
-        pulls = aligned_sums(clusters, self.job.metric, self.job.n_jobs)
-        return [pull.mean(c.center) for pull, c in zip(pulls, clusters, strict=True)]
+        sums = aligned_sums(clusters, self.job.metric, self.job.n_jobs)
+        return [one.mean(cluster.center) for one, cluster in zip(sums, clusters, strict=True)]
 
 
-class Subgradient(MajorizeMinimize):
-    """Stochastic subgradient steps in mini-batches, in one short epoch a round."""
+@dataclass(frozen=True)
+class Averaged(Clustering):
+    """A clustering that was labelled by aligning, and so knows its next MM centres."""
 
-    patience = 2
+    means: list[np.ndarray]
 
-    def rates(self, n_members: int, round_number: int) -> np.ndarray:
-        """Return the step size of each batch of a round."""
-        n_batches = min(max(n_members // BATCH, _FEWEST_BATCHES), _MOST_BATCHES)
-        n_batches = min(n_batches, -(-n_members // 3))  # at most about three epochs
-        progress = np.arange(1, n_batches + 1) / n_batches
-        return _FIRST_RATE * (_LAST_RATE / _FIRST_RATE) ** progress
+
+def short_epoch_rates(n_members: int, round_number: int) -> np.ndarray:
+    """Return step sizes that fall within each round, over at most about three epochs."""
+    n_steps = min(max(n_members // MINIBATCH, _FEWEST_STEPS), _MOST_STEPS, -(-n_members // 3))
+    return _FIRST_RATE * (_LAST_RATE / _FIRST_RATE) ** (np.arange(1, n_steps + 1) / n_steps)
+
+
+def trial_rates(n_members: int, round_number: int) -> np.ndarray:
+    """Return a few steps that each move a centre all the way to its minibatch's mean."""
+    return np.full(min(_TRIAL_STEPS, n_members), 1 / MINIBATCH)
+
+
+def paper_rates(n_members: int, round_number: int) -> np.ndarray:
+    """Return the paper's schedule: whole epochs, with a step that falls during the first."""
+    first = _PAPER_LAST_RATE if round_number else _PAPER_FIRST_RATE
+    return np.linspace(first, _PAPER_LAST_RATE, -(-n_members // MINIBATCH))
+
+
+class Subgradient(CenterRule):
+    """Take stochastic subgradient steps, one for each step size that `rates` returns."""
+
+    def __init__(
+        self,
+        length: int,
+        job: Job,
+        rates: Callable[[int, int], np.ndarray] = short_epoch_rates,
+        patience: int = 2,
+    ) -> None:
+        super().__init__(length, job)
+        self.rates, self.patience = rates, patience
 
     def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
         visits, rates = [], []
-        for cluster in clusters:
-            members = Weighted(cluster.members, cluster.weights)
+        for center, members, weights, guesses in clusters:
             rates.append(self.rates(len(members), round_number))
             # Weights set how often a series is visited, and leave the step alone.
-            rows = members.draw(len(rates[-1]) * BATCH, self.job.rng)
-            visits.append(cluster.take(rows)._replace(weights=np.ones(len(rows))))
-        return descend(visits, rates, BATCH, self.job.metric, self.job.n_jobs)
-
-
-class Scouting(Subgradient):
-    """A few steps of full size: enough to tell a good start from a poor one."""
-
-    def rates(self, n_members: int, round_number: int) -> np.ndarray:
-        return np.full(min(_SCOUTING_BATCHES, n_members), 1 / BATCH)
-
-
-class FullEpochs(Subgradient):
-    """The paper's schedule: whole epochs, with a step that falls during the first."""
-
-    patience = 5
-
-    def rates(self, n_members: int, round_number: int) -> np.ndarray:
-        first = _PAPER_LAST_RATE if round_number else _PAPER_FIRST_RATE
-        return np.linspace(first, _PAPER_LAST_RATE, -(-n_members // BATCH))
+            rows = draw(weights, len(rates[-1]) * MINIBATCH, self.job.rng)
+            limits = loosened(guesses[rows])
+            visits.append(Cluster(center, members.take(rows), np.ones(len(rows)), limits))
+        return descend(visits, rates, MINIBATCH, self.job.metric, self.job.n_jobs)

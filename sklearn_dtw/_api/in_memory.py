@@ -1,0 +1,45 @@
+"""Fitting a clusterer to series in memory."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._algorithms.centers import Centers
+from .._algorithms.gaps.fit import fit_centers
+from .._algorithms.job import Job
+from .._algorithms.method import Method
+from .._algorithms.penalty import chosen_penalty
+from .._algorithms.representatives import nearest_members
+from .._algorithms.weighted import canonical
+from .._boundary import parameters as check
+from .._boundary.series import Reader
+from .._boundary.weighted_series import unwrap
+
+
+class Fitted(NamedTuple):
+    """What a fit found out about all training rows."""
+
+    centers: Centers
+    labels: np.ndarray
+    inertia: float
+    medoids: np.ndarray  # each cluster's typical row, or -1 if it has no members
+    n_iter: int
+
+
+def fit_in_memory(X: Any, sample_weight: Any, read: Reader, method: Method, job: Job) -> Fitted:
+    X, multipliers = unwrap(X)
+    rows, k = read(X), method.n_clusters
+    check.check_enough_rows(len(rows), k)
+    weights = check.check_weights(sample_weight, len(rows))
+    fit_weights = check.check_some_weight(check.combined_weights(weights, multipliers, len(rows)))
+    data, places = canonical(rows.series, fit_weights)
+    if multipliers is not None and not np.all(multipliers):
+        check.check_coreset_size(len(data), k)
+    job = job.with_penalty(chosen_penalty(method.penalty, data, job.metric.p))
+    centers, state = fit_centers(data, method, read.gap_advice is None, job)
+    labels, losses = state.labels[places], state.losses[places]
+    if len(rest := np.flatnonzero(places < 0)):  # rows without weight are labelled all the same
+        gappy = np.flatnonzero(np.isin(rest, rows.gappy))
+        labels[rest], losses[rest] = centers.nearest(rows.series.take(rest), gappy)
+    medoids = nearest_members(labels, np.where(weights > 0, losses, np.inf), k)
+    return Fitted(centers, labels, float((weights * losses).sum()), medoids, state.n_iter)
