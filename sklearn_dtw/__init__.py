@@ -13,6 +13,7 @@ from ._api.silhouette import dtw_silhouette_samples, dtw_silhouette_score, dtw_s
 from ._api.simplifier import DTWSimplifier, simplify
 from ._api.single_center import dtw_mean, dtw_median
 from ._boundary.public import _new_instance as _new_instance
+from ._boundary.tagged_array import _tagged as _tagged
 from ._boundary.weighted_series import DroppedWeightsWarning, WeightedSeries
 
 __version__ = "0.2.0"

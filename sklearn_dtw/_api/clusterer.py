@@ -69,7 +69,7 @@ class BaseClusterer(
         return len(self.cluster_centers_)
 
     def _reader(self, takes_gaps: bool) -> Reader:
-        trailing_nan = check.check_choice("trailing_nan", self.trailing_nan, "padding", "missing")
+        trailing_nan = check.check_trailing_nan(self.trailing_nan)
         return Reader(self._metric().p, trailing_nan, None if takes_gaps else _TURN_IMPUTE_ON)
 
     def _predictor(self) -> Predictor:

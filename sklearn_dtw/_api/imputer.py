@@ -85,9 +85,9 @@ class DTWImputer(SeriesTransformer):
         return (n_neighbors, check.check_metric(2, self.window), check.check_n_jobs(self.n_jobs))
 
     def _read(self, X: Any) -> Input:
-        check.check_choice("trailing_nan", self.trailing_nan, "auto", "padding", "missing")
+        trailing_nan = check.check_trailing_nan(self.trailing_nan).replace("auto", "by_form")
         check_verbose(self)
-        return read_series(X, p=2, trailing_nan=self.trailing_nan, gap_advice=None)
+        return read_series(X, p=2, trailing_nan=trailing_nan, gap_advice=None)
 
     def _learn(self, data: Input) -> None:
         limit, settings = check.check_count("max_donors", self.max_donors), self._settings()

@@ -44,8 +44,9 @@ class DTWKMeans(BaseClusterer):
         The most rounds on all rows. With ``mean="ssg"``, one MM step follows them.
     tol : float, default=0.005
         Stop once a round lowers the inertia by less than this share.
-    trailing_nan : {"padding", "missing"}, default="padding"
-        Whether NaN at the end of a series is padding or a gap.
+    trailing_nan : {"auto", "padding", "missing"}, default="auto"
+        Whether NaN at the end of a series is padding or a gap. With "auto" it is a gap
+        under headings that are dates, times or years, and padding otherwise.
     n_jobs : int, default=None
         Threads to use. The result does not depend on it.
     verbose : int, default=0
@@ -101,7 +102,7 @@ class DTWKMeans(BaseClusterer):
         n_init: int = 3,
         max_iter: int = 50,
         tol: float = 0.005,
-        trailing_nan: str = "padding",
+        trailing_nan: str = "auto",
         n_jobs: int | None = None,
         verbose: int = 0,
         random_state: Any = None,

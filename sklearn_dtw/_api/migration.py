@@ -9,6 +9,7 @@ FORMAT = 2
 _ADDED_IN_FORMAT_2: dict[str, dict[str, Any]] = {
     "DTWKMeans": {"penalty": 0},
     "DTWKNeighborsTransformer": {"penalty": 0},
+    "SeriesScaler": {"per_series": True},
 }
 
 
@@ -17,6 +18,8 @@ def _from_format_1(name: str, state: dict[str, Any]) -> dict[str, Any]:
     is_fitted = "n_channels_" in state
     if is_fitted and name in ("DTWKMeans", "DTWKNeighborsTransformer"):
         state["penalty_"] = 0.0
+    if is_fitted and name == "SeriesScaler":
+        state |= {"mean_": None, "scale_": None}
     return state
 
 

@@ -18,7 +18,7 @@ from .._boundary.features import check_like_fit, remember_input
 from .._boundary.forms import Form
 from .._boundary.public import public
 from .._boundary.series import Input, Reader
-from .._boundary.weighted_series import WeightedSeries, unwrap
+from .._boundary.weighted_series import WeightedSeries, unwrap, weighted
 from . import on_dask
 from .progress import check_verbose, round_progress
 from .transformer import SeriesTransformer
@@ -50,8 +50,9 @@ class DTWCoresetSampler(SeriesTransformer):
     sampling : {"stratified", "independent"}, default="stratified"
         One draw in each stratum of similar series, or independent draws as in the
         paper. Both are unbiased; the first has the smaller error.
-    trailing_nan : {"padding", "missing"}, default="padding"
-        Whether NaN at the end of a series is padding or a gap.
+    trailing_nan : {"auto", "padding", "missing"}, default="auto"
+        Whether NaN at the end of a series is padding or a gap. With "auto" it is a gap
+        under headings that are dates, times or years, and padding otherwise.
     n_jobs : int, default=None
         Threads to use. The result does not depend on it.
     verbose : int, default=0
@@ -93,7 +94,7 @@ class DTWCoresetSampler(SeriesTransformer):
         epsilon: float = DEFAULT_EPSILON,
         coreset_size: int | str = "auto",
         sampling: str = "stratified",
-        trailing_nan: str = "padding",
+        trailing_nan: str = "auto",
         n_jobs: int | None = None,
         verbose: int = 0,
         random_state: Any = None,
@@ -131,7 +132,7 @@ class DTWCoresetSampler(SeriesTransformer):
         return int(check.check_rng(self.random_state).integers(2**63))
 
     def _reader(self) -> Reader:
-        trailing_nan = check.check_choice("trailing_nan", self.trailing_nan, "padding", "missing")
+        trailing_nan = check.check_trailing_nan(self.trailing_nan)
         return Reader(check.check_metric(self.p).p, trailing_nan)
 
     def _read(self, X: Any) -> Input:
@@ -155,11 +156,11 @@ class DTWCoresetSampler(SeriesTransformer):
         with round_progress(self) as report:
             job = replace(self._job(seed), report=report)
             summary, multipliers, sensitivities = draw_coreset(data.series, weights, recipe, job)
-        remember_input(self, X, data.series.n_channels)
+        self._remember(X, data)
         self._keep({0: summary}, len(data), seed, data.layout.form)
         self.sensitivities_ = sensitivities
         multipliers = multipliers * check.read_weights(earlier, len(data))
-        return WeightedSeries(self._contained(self._apply(data), X), multipliers)
+        return weighted(self._contained(self._apply(data), X), multipliers)
 
     def _fit_on_dask(self, X: Any, sample_weight: Any, recipe: Recipe, seed: int) -> Any:
         X, earlier = unwrap(X)
@@ -194,10 +195,10 @@ class DTWCoresetSampler(SeriesTransformer):
     def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> WeightedSeries:
         """Fit, and return every row with its multiplier, which is zero off the coreset."""
         fit = self._fit_on_dask if is_dask(unwrap(X)[0]) else self._fit_in_memory
-        weighted = fit(X, sample_weight, self._recipe(), self._new_seed())
+        result = fit(X, sample_weight, self._recipe(), self._new_seed())
         self._final = self._levels[0]  # it has the final size already
-        weighted.needs_weights = sample_weight is not None
-        return weighted
+        result.needs_weights = sample_weight is not None
+        return result
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Add a batch of any size to the coreset, with the arguments of :meth:`fit`.
@@ -218,7 +219,7 @@ class DTWCoresetSampler(SeriesTransformer):
             job = replace(self._job(seed, seen, 1), report=report)
             levels = push(levels, summarize(data.series, weights, recipe, job, seen), recipe, job)
         if not seen:
-            remember_input(self, X, data.series.n_channels)
+            self._remember(X, data)
         self._keep(levels, seen + len(data), seed, form)
         return self
 

@@ -49,7 +49,8 @@ def simplify(x: Any, length: int, *, p: float = 2) -> np.ndarray:
 class DTWSimplifier(SeriesTransformer):
     """Replace each series with its :func:`simplify` to at most `length` points.
 
-    In an array, a result that is shorter than the others is padded with trailing NaN.
+    The result is always an array, with `length` steps, or as many as the longest training
+    series has if that is fewer. Shorter results are padded with trailing NaN.
 
     Parameters
     ----------
@@ -77,6 +78,8 @@ class DTWSimplifier(SeriesTransformer):
            [5., 1.]])
     """
 
+    _step_stem = "dtwsimplifier"
+
     def __init__(
         self, length: int = 16, *, p: float = 2, n_jobs: int | None = None, verbose: int = 0
     ) -> None:
@@ -98,8 +101,8 @@ class DTWSimplifier(SeriesTransformer):
         check_simplifiable(data.series, length, p)
         return data
 
-    def _apply(self, data: Input) -> np.ndarray | list[np.ndarray]:
-        length, form = int(self.length), data.layout.form
+    def _apply(self, data: Input) -> np.ndarray:
+        length, layout = int(self.length), data.layout
         parts = [
             simplify_all(data.series.take(rows), length, float(self.p), self.n_jobs)
             for rows in row_progress(self, len(data))
@@ -108,9 +111,10 @@ class DTWSimplifier(SeriesTransformer):
             np.concatenate([part.values for part in parts]),
             np.concatenate([part.lengths for part in parts]),
         )
-        return form._replace(width=min(length, form.width)).arrange(simple)
+        array = simple.padded(min(length, max(self._longest, layout.form.width)))
+        array = array if layout.has_channel_axis else array[:, :, 0]
+        return layout._replace(trailing_nan="padding").tag(array)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return names for the columns of a simplified table."""
-        count = min(len(super().get_feature_names_out(input_features)), self.length)
-        return np.array([f"dtwsimplifier{step}" for step in range(count)], dtype=object)
+        return self._numbered(min(len(super().get_feature_names_out(input_features)), self.length))

@@ -1,17 +1,18 @@
 """What the transformers that return series share."""
 
 from abc import ABC, abstractmethod
-from copy import copy
 from typing import Any, Self
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from sklearn import get_config
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
-from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._boundary.arrays import is_a
 from .._boundary.features import check_like_fit, remember_input
+from .._boundary.headings import axis_of
 from .._boundary.parameters import check_choice
 from .._boundary.series import Input
 from .._boundary.weighted_series import unwrap
@@ -26,6 +27,9 @@ class SeriesTransformer(
     auto_wrap_output_keys=None,  # type: ignore[call-arg]
 ):
     _output: str | None = None  # as given to `set_output`
+    _step_stem = "x"  # of the names for steps that have no headings
+    _longest = 0  # the length of the longest training series, if that is known
+    _dates: tuple[str, ...] = ()  # the training table's headings, if they are dates
 
     def __init_subclass__(cls, **options: Any) -> None:
         # scikit-learn would try to make a DataFrame of 3-D and ragged results too.
@@ -54,8 +58,14 @@ class SeriesTransformer(
         """Check the series, and learn what `transform` needs."""
         data = self._read(X)
         self._learn(data)
-        remember_input(self, X, data.series.n_channels)
+        self._remember(X, data)
         return self
+
+    def _remember(self, X: Any, data: Input) -> None:
+        remember_input(self, X, data.series.n_channels)
+        layout = data.layout
+        is_dated = layout.is_array and axis_of(layout.headings).is_calendar
+        self._longest, self._dates = layout.form.width, layout.headings if is_dated else ()
 
     def transform(self, X: Any) -> Any:
         """Return the transformed series, in the dimensions of `X`.
@@ -67,27 +77,26 @@ class SeriesTransformer(
         check_like_fit(self, X, data.series.n_channels)
         rows, multipliers = unwrap(X)
         result = self._contained(self._apply(data), rows)
-        if multipliers is None:
-            return result
-        weighted = copy(X)
-        weighted.series = result
-        return weighted
+        return result if multipliers is None else X._with_series(result)
 
     def _contained(self, result: Any, X: Any) -> Any:
         """Put a result in the container of `set_output`, with the index of `X`."""
-        output = self._output or get_config()["transform_output"]
+        output: Any = self._output or get_config()["transform_output"]
         if output == "default":
             return result
-        if {one.shape for one in result} == {(width := len(result[0]),)}:
-            known = list(self.get_feature_names_out())
-            names = known if len(known) == width else [f"x{step}" for step in range(width)]
-            relay = FunctionTransformer(
-                lambda _: np.asarray(result), feature_names_out=lambda *_: names
-            )
-            return relay.set_output(transform=output).fit_transform(X)
-        if output == "pandas" and hasattr(X, "iloc"):
+        is_indexed = output == "pandas" and is_a(X, "pandas", "Series", "DataFrame")
+        if isinstance(result, np.ndarray) and result.ndim == 2:
+            names = self.get_feature_names_out()
+            if len(names) != result.shape[1]:
+                names = self._numbered(result.shape[1])
+            table = nw.from_numpy(np.asarray(result), list(names), backend=output).to_native()
+            return table.set_axis(X.index) if is_indexed else table
+        if is_indexed:
             return type(X)(list(result), index=X.index, name=X.name, dtype=object)
         return result
+
+    def _numbered(self, count: int) -> np.ndarray:
+        return np.array([f"{self._step_stem}{step}" for step in range(count)], dtype=object)
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Choose "pandas", "polars" or "default" for results that form a 2-D table.
@@ -100,8 +109,10 @@ class SeriesTransformer(
         return self
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Return the names of a table's columns; other input has none."""
+        """Return a name for each step: a table's headings, or else numbered names."""
         check_is_fitted(self)
         if not hasattr(self, "n_features_in_"):
-            return np.empty(0, dtype=object)
-        return super().get_feature_names_out(input_features)
+            return self._numbered(self._longest)
+        names = super().get_feature_names_out(input_features)
+        # scikit-learn keeps only headings that are text, but later steps need to see dates.
+        return np.array(self._dates, dtype=object) if self._dates else names

@@ -1,24 +1,42 @@
 """The forms in which users hold series: packing each, and giving results back in it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import narwhals.stable.v2 as nw
 import numpy as np
+from scipy import sparse
 
-from .._engine.collection import Collection, starts_of
-from .arrays import as_floats, is_dask
-from .headings import Headings, check_no_key_column, check_order, headings_of
+from .._engine.collection import Collection
+from .arrays import as_floats, is_a, is_dask, is_groupby
+from .headings import Headings, as_text, axis_of, check_order
+from .tables import check_no_keys, check_one_series, check_wide, labels_of
+from .tagged_array import TaggedArray, _tagged
+
+TRANSPOSE = (
+    "Axes go (series, time, channel); for data in aeon's order, pass {0}.transpose(0, 2, 1), or "
+    "x.T for each series."
+)
+_DROP_FROM_ROWS = (
+    "A long table goes through series_from_frame. If each row is a series, drop them; if they "
+    "are steps, pass numpy.asarray({name})."
+)
+_DROP_FROM_SERIES = (
+    "Sort each table by time and drop them, as with .drop(columns={keys}), or use "
+    "series_from_frame. If they are channels, pass arrays."
+)
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """Series as they came, with any padding, and the form that they came in."""
 
     rows: Collection
     is_array: bool
     has_channel_axis: bool
     headings: Headings = ()  # of the table, or of each series' channels
+    trailing_nan: str = "padding"  # or "missing" or "unclear", by the headings
+    ids: Any = None  # a pandas index, or a list of keys
+    times: np.ndarray | None = None  # of the steps, as floats or datetime64
 
     @property
     def is_ragged(self) -> bool:
@@ -29,7 +47,13 @@ class Layout:
         values = values if self.has_channel_axis else values[:, 0]
         if self.is_ragged:
             return np.split(values, self.rows.starts[1:])
-        return values.reshape(len(self.rows), -1, *values.shape[1:])
+        return self.tag(values.reshape(len(self.rows), -1, *values.shape[1:]))
+
+    def tag(self, array: np.ndarray) -> np.ndarray:
+        """Tag a result, if the next step would otherwise read it unlike this input."""
+        if self.is_array and (self.trailing_nan == "padding" or not np.isnan(array[:, -1]).any()):
+            return array
+        return _tagged(array, not self.is_array, self.trailing_nan)
 
     @property
     def form(self) -> "Form":
@@ -50,26 +74,39 @@ class Form(NamedTuple):
         return series.padded(self.width)[:, :, channels]
 
 
-def is_sequence(data: Any) -> bool:
-    """Tell a sequence of series from an array of numbers."""
+def keyed_series(data: Any) -> tuple[Any, Iterable[Any]] | None:
+    """Return the ids, or None, and the series of a sequence. An array of numbers gives None."""
+    if isinstance(data, np.ndarray):
+        return (None, data) if data.ndim == 1 and data.dtype == object else None
     if isinstance(data, Sequence):
-        return not isinstance(data, str | bytes)
-    # A column of arrays or lists, in NumPy, pandas, polars or Arrow.
-    is_flat = len(getattr(data, "shape", [0])) == 1 and not is_dask(data)
-    can_be_cut = hasattr(data, "__array__") and hasattr(data, "__getitem__")
-    return is_flat and can_be_cut and np.asarray(data[:1]).dtype == object
+        return None if isinstance(data, str | bytes) else (None, data)
+    if is_a(data, "xarray", "Dataset"):
+        raise TypeError(
+            "A Dataset is no collection of series. Select one variable, or make the variables "
+            "channels with .to_dataarray('channel').transpose(..., 'time', 'channel')."
+        )
+    if (isinstance(data, Mapping) and not sparse.issparse(data)) or is_groupby(data):
+        series = data if isinstance(data, Mapping) else dict(iter(data))
+        return list(series), series.values()
+    is_column = nw.dependencies.is_into_series(data) or is_a(data, "pyarrow", "Array")
+    is_column |= getattr(data, "ndim", None) == 1 and not is_dask(data)
+    if is_column and (column := np.asarray(data)).dtype == object:
+        return next(iter(labels_of(data)), None), column
+    return None
 
 
 def _wrong_shape(name: str, found: str) -> ValueError:
     return ValueError(
         f"{name} must be an array (n_series, length), an array (n_series, length, "
         f"n_channels) or a list of series, but {found}. Reshape your data: "
-        "a single series x goes in as [x]."
+        "a single series x goes in as [x], and a long table through series_from_frame."
     )
 
 
 def _pack_array(data: Any, name: str) -> Layout:
-    array, headings = as_floats(data, name), headings_of(data)
+    labels = labels_of(data, name)
+    axis = check_wide(data, labels, name) if len(labels) in (2, 3) else None
+    array = as_floats(data, name)
     if array.ndim not in (2, 3):
         raise _wrong_shape(name, f"it has shape {array.shape}")
     if array.size == 0:
@@ -78,23 +115,43 @@ def _pack_array(data: Any, name: str) -> Layout:
             f"{name} is empty: it has 0 {what}(s) (shape={array.shape}) while a minimum "
             "of 1 is required."
         )
-    if headings:
-        check_no_key_column(headings, array, name)
     n, width = array.shape[:2]
     values = np.ascontiguousarray(array).reshape(n * width, -1)
-    rows = Collection(values, np.arange(n) * width, np.full(n, width))
-    return Layout(rows, is_array=True, has_channel_axis=array.ndim == 3, headings=headings)
+    rows, is_cube = Collection(values, np.arange(n) * width, np.full(n, width)), array.ndim == 3
+    if isinstance(data, TaggedArray):
+        return Layout(rows, not data.was_sequence, is_cube, trailing_nan=data.trailing_nan)
+    if axis is None:
+        return Layout(rows, True, is_cube)
+    if not axis.steps and not is_cube:
+        check_no_keys(labels[1], Collection.of([array]), name, _DROP_FROM_ROWS)
+    headings = () if is_cube else as_text(labels[1])
+    return Layout(rows, True, is_cube, headings, axis.trailing_nan, labels[0], axis.times)
 
 
-def _pack_sequence(items: Any, name: str, first_row: int) -> Layout:
-    series, has_channel_axis = [], False
+def _shared_times(indexes: list[Any], n_series: int) -> np.ndarray | None:
+    """Return the dates or numbers of an index that every series has."""
+    if len(indexes) < n_series or not all(map(indexes[0].equals, indexes)):
+        return None
+    if indexes[0].dtype.kind == "M":
+        return indexes[0].tz_localize(None).to_numpy()
+    axis = axis_of(as_text(indexes[0]))
+    return axis.times if len(axis.steps) == len(indexes[0]) else None
+
+
+def _pack_sequence(ids: Any, items: Iterable[Any], name: str, first_row: int) -> Layout:
+    series, indexes, has_channel_axis = [], [], False
     headings: Headings = ()
     for row, item in enumerate(items, first_row):
         one = item
         if type(one) is not np.ndarray or one.dtype.kind != "f":
-            one, own = as_floats(item, f"Row {row} of {name}"), headings_of(item)
-            headings = headings or own
-            check_order(f"Row {row} of {name}", own, "an earlier row", headings)
+            place = f"Row {row} of {name}" + (f" ({ids[row]!r})" if type(ids) is list else "")
+            one = as_floats(item, place)
+            if labels := labels_of(item):
+                check_one_series(labels, place)
+                own = as_text(labels[1]) if len(labels) == 2 else ()
+                headings = headings or own
+                check_order(place, own, "an earlier row", headings)
+                indexes += [] if labels[0] is None else [labels[0]]
         if one.ndim not in (1, 2):
             raise _wrong_shape(name, f"row {row} has shape {one.shape}")
         if one.size == 0:
@@ -104,19 +161,19 @@ def _pack_sequence(items: Any, name: str, first_row: int) -> Layout:
         if series[-1].shape[1] != series[0].shape[1]:
             raise ValueError(
                 f"Row {row} of {name} has {series[-1].shape[1]} channel(s), but the first "
-                f"has {series[0].shape[1]}. Each series must be (length, n_channels)."
+                f"has {series[0].shape[1]}. {TRANSPOSE.format(name)}"
             )
     if not series:
         raise ValueError(f"{name} is empty: it has 0 samples, and at least 1 is required.")
     lengths = np.array([len(one) for one in series])
     values = np.empty((lengths.sum(), series[0].shape[1]))
-    np.concatenate(series, out=values)
-    rows = Collection(values, starts_of(lengths), lengths)
-    return Layout(rows, is_array=False, has_channel_axis=has_channel_axis, headings=headings)
+    rows = Collection.end_to_end(np.concatenate(series, out=values), lengths)
+    check_no_keys(headings, rows, name, _DROP_FROM_SERIES)
+    times = _shared_times(indexes, len(series))
+    return Layout(rows, False, has_channel_axis, headings, ids=ids, times=times)
 
 
 def pack(data: Any, name: str = "X", first_row: int = 0) -> Layout:
     """Pack series of any form. A C-ordered float64 array is not copied."""
-    if not is_sequence(data):
-        return _pack_array(data, name)
-    return _pack_sequence(data if isinstance(data, Sequence) else np.asarray(data), name, first_row)
+    keyed = keyed_series(data)
+    return _pack_array(data, name) if keyed is None else _pack_sequence(*keyed, name, first_row)

@@ -66,6 +66,10 @@ def check_choice(name: str, value: Any, *choices: str) -> str:
     return value
 
 
+def check_trailing_nan(value: Any) -> str:
+    return check_choice("trailing_nan", value, "auto", "padding", "missing")
+
+
 def check_flag(name: str, value: Any) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise _refuse(name, value, "True or False")

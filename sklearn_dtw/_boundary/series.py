@@ -1,16 +1,17 @@
 """Reading users' series: what is padding, what is a gap, and what is an error."""
 
 import math
-import warnings
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._engine.collection import Collection
+from .._warnings import warn
 from .arrays import as_floats
-from .forms import Layout, pack
-from .headings import check_order, headings_of
+from .forms import TRANSPOSE, Layout, pack
+from .headings import check_order
+from .tables import labels_of
 from .weighted_series import unwrap
 
 FILL_FIRST = "Fill gaps first with DTWImputer, or use a clusterer with impute=True."
@@ -21,6 +22,8 @@ _MAX_LOG_COST, _MIN_LOG_COST = 250, -300
 # all digits for small p, and some for any p.
 _ALL_DIGITS, _FEWEST_DIGITS = 16, 4
 _MAX_MAGNITUDE = 1e150
+# From so many on, short series' channels, or series of one step, are likelier to be steps.
+_MANY_CHANNELS, _MANY_SINGLE_STEPS = 10, 16
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,16 @@ class Input:
 
     def __len__(self) -> int:
         return len(self.series)
+
+    @property
+    def ids(self) -> Any:
+        """Each row's id, as a pandas index or a list of keys; None if the input has none."""
+        return self.layout.ids
+
+    @property
+    def times(self) -> np.ndarray | None:
+        """Each step's date (datetime64) or number (float); None if the input has none."""
+        return self.layout.times
 
 
 def _row_of(step: Any, rows: Collection) -> int:
@@ -50,15 +63,21 @@ def _without_padding(rows: Collection, empty_steps: np.ndarray) -> Collection:
     return Collection(rows.values, rows.starts, ends - rows.starts)
 
 
-def _warn_if_transposed(series: Collection, name: str) -> None:
+def _warn_of_axes(layout: Layout, series: Collection, name: str) -> None:
     length, n_channels = series.lengths.max(), series.n_channels
-    if n_channels >= max(16, 4 * length):
-        warnings.warn(
-            f"{name} has {length} time step(s) and {n_channels} channels. Axes go (series, "
-            f"time, channel); for data in aeon's order, pass {name}.transpose(0, 2, 1), "
-            "or x.T for each series.",
-            UserWarning,
-            stacklevel=4,
+    if n_channels >= max(_MANY_CHANNELS, 4 * length):
+        found = f"{name} has {length} time step(s) and {n_channels} channels."
+        warn(f"{found} {TRANSPOSE.format(name)}")
+    elif length == 1 and len(series) >= _MANY_SINGLE_STEPS:
+        _warn_if_column(name, layout)
+
+
+def _warn_if_column(name: str, layout: Layout) -> None:
+    rows = layout.rows
+    if layout.is_array and not layout.has_channel_axis and len(rows) == len(rows.values) > 1:
+        warn(
+            f"{name} has shape ({len(rows)}, 1), which is read as {len(rows)} series of one "
+            f"step. If it is one series, pass [{name}]; if not, {name}[..., None]."
         )
 
 
@@ -73,7 +92,9 @@ def read_series(
 ) -> Input:
     """Check and pack series, whose costs must fit float64 if `p` is given.
 
-    A gap is an error with `gap_advice`, unless that is None.
+    A gap is an error with `gap_advice`, unless that is None. NaN at the end of a row is
+    "padding" or "missing". Under "auto" the headings decide, and under "by_form" they
+    do so only for a 3-D array: in any other form it is missing.
     """
     layout = pack(unwrap(data)[0], name, first_row)
     series = rows = layout.rows
@@ -91,11 +112,19 @@ def read_series(
             row, channel = np.argwhere(blank)[0]
             where = "" if blank[row].all() else f" in channel {channel}"
             raise ValueError(f"Row {first_row + row} of {name} has only NaN{where}: no value.")
-        if trailing_nan == "auto":
+        if trailing_nan == "by_form":
             is_cube = layout.is_array and layout.has_channel_axis
-            trailing_nan = "padding" if is_cube else "missing"
-        if trailing_nan == "padding":
+            trailing_nan = "missing" if not is_cube else layout.trailing_nan
+        elif trailing_nan == "auto":
+            trailing_nan = layout.trailing_nan
+        if trailing_nan != "missing":
             series = _without_padding(rows, missing.all(axis=1))
+        if trailing_nan == "unclear" and (is_short := series.lengths < rows.lengths).any():
+            warn(
+                f"Row {first_row + is_short.argmax()} of {name} ends in NaN, which is read as "
+                "padding: the series ends early. If its last readings are missing, set "
+                "trailing_nan='missing'; if not, trailing_nan='padding'."
+            )
         n_padding = (rows.lengths - series.lengths).sum() * rows.n_channels
         if np.count_nonzero(missing) > n_padding:
             gappy = series.with_gaps()
@@ -104,19 +133,19 @@ def read_series(
         raise ValueError(f"Row {row} of {name} has a gap (NaN inside the series). {gap_advice}")
     if p is not None:
         check_range(p, float(low), float(high))
-    _warn_if_transposed(series, name)
+    _warn_of_axes(layout, series, name)
     return Input(layout, series, gappy, float(low), float(high))
 
 
 class Reader(NamedTuple):
-    """An estimator's way to read blocks of rows, which can travel to other processes."""
+    """An estimator's way to read chunks of rows, which can travel to other processes."""
 
     p: float
     trailing_nan: str
     gap_advice: str | None = None
 
-    def __call__(self, block: Any, first_row: int = 0) -> Input:
-        return read_series(block, first_row=first_row, **self._asdict())
+    def __call__(self, chunk: Any, first_row: int = 0) -> Input:
+        return read_series(chunk, first_row=first_row, **self._asdict())
 
 
 def read_one(series: Any, name: str, p: float | None = None) -> Input:
@@ -126,25 +155,22 @@ def read_one(series: Any, name: str, p: float | None = None) -> Input:
             f"{name} must be one series, of shape (length,) or (length, n_channels); "
             f"got shape {array.shape}."
         )
-    return read_series([series if headings_of(series) else array], name, p=p)
+    return read_series([series if labels_of(series) else array], name, p=p)
 
 
 def check_channels(name: str, count: int, other: str, expected: int) -> None:
     if count != expected:
-        raise ValueError(f"{name} has {count} channel(s), but {other} has {expected}.")
+        hint = f"A single series (length, n_channels) goes in as [{name}]. " * (count == 1)
+        raise ValueError(
+            f"{name} has {count} channel(s), but {other} has {expected}. "
+            f"{hint}{TRANSPOSE.format(name)}"
+        )
 
 
 def warn_if_one_series(name: str, data: Input, others: Collection) -> None:
     """Notice a series (length, 1), such as a mean, that is read as many of one step."""
-    layout = data.layout
-    is_column = layout.is_array and not layout.has_channel_axis and layout.rows.lengths[0] == 1
-    if is_column and len(data) > 1 and others.lengths.max() > 1:
-        warnings.warn(
-            f"{name} has shape ({len(data)}, 1), which is read as {len(data)} series of one "
-            f"step. If it is one series, pass [{name}]; if not, {name}[..., None].",
-            UserWarning,
-            stacklevel=4,
-        )
+    if len(data) < _MANY_SINGLE_STEPS and others.lengths.max() > 1:  # more had it when read
+        _warn_if_column(name, data.layout)
 
 
 def check_range(p: float, *bounds: float) -> None:

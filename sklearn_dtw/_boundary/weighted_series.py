@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator
-from copy import copy
 from typing import Any
 
 import numpy as np
 
-from .arrays import is_dask
+from .._warnings import warn
+from .arrays import is_a, is_dask
 from .public import public
 
 
@@ -84,14 +83,18 @@ class WeightedSeries:
             if len(key) != 2 or key[1] is not Ellipsis:
                 raise IndexError("A WeightedSeries is indexed by rows only; see .series.")
             key = key[0]
-        rows = getattr(self.series, "iloc", self.series)
+        rows = (
+            self.series.iloc if is_a(self.series, "pandas", "Series", "DataFrame") else self.series
+        )
         if isinstance(key, int | np.integer):
             return rows[key]
-        part = copy(self)
-        part.multipliers = self.multipliers[key]
         is_list = isinstance(rows, list)
-        part.series = [rows[row] for row in np.arange(len(self))[key]] if is_list else rows[key]
-        return part
+        part = [rows[row] for row in np.arange(len(self))[key]] if is_list else rows[key]
+        return self._with_series(part, key)
+
+    def _with_series(self, series: Any, rows: Any = slice(None)) -> WeightedSeries:
+        """Return other series with the multipliers of these rows."""
+        return weighted(series, self.multipliers[rows], self.needs_weights)
 
     def __iter__(self) -> Iterator[Any]:
         self._warn()
@@ -110,12 +113,23 @@ class WeightedSeries:
 
     @staticmethod
     def _warn() -> None:
-        warnings.warn(
+        warn(
             "A step is dropping the coreset's weights and will use all rows. For other "
             "libraries' estimators, use the sampler's coreset_ and sample_weight_.",
             DroppedWeightsWarning,
-            stacklevel=3,
         )
+
+
+def weighted(series: Any, multipliers: Any, needs_weights: bool = False) -> WeightedSeries:
+    """Attach multipliers to series. A pandas table stays one."""
+    result = WeightedSeries(series, multipliers)
+    if is_a(series, "pandas", "DataFrame"):
+        from .weighted_frame import WeightedFrame
+
+        result = WeightedFrame(series)  # type: ignore[call-arg]
+        result.series, result.multipliers = series, multipliers
+    result.needs_weights = needs_weights
+    return result
 
 
 def unwrap(data: Any) -> tuple[Any, Any]:

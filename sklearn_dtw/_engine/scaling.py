@@ -21,6 +21,18 @@ def standardized(series: Collection, with_mean: bool, with_std: bool) -> np.ndar
     return out
 
 
+def means_and_deviations(series: Collection) -> tuple[np.ndarray, np.ndarray]:
+    """Return what `standardized` subtracts and divides by, for each series and channel."""
+    # Standardising is linear, so the least and the greatest value give both away.
+    (low, high), (scaled_low, scaled_high) = (
+        [bound.reduceat(values, series.starts) for bound in (np.fmin, np.fmax)]
+        for values in (series.values, standardized(series, True, True))
+    )
+    spans = scaled_high - scaled_low
+    deviations = np.divide(high - low, spans, out=np.ones_like(low), where=spans > 0)
+    return low - scaled_low * deviations, deviations
+
+
 def damp(guides: np.ndarray, series: Collection) -> None:
     """Shrink, in place, each guide that is far livelier than its series, which is as long."""
     moments.damp(frozen(series.values), series.starts, series.lengths, guides)

@@ -340,7 +340,7 @@ def test_centres_have_the_length_asked_for(length, rng):
         assert_consistent(model, X, power_of(name))
     for call in AVERAGES.values():
         assert np.isfinite(call(X, length=length)).sum() == length
-    for x, simple in zip(X, sd.DTWSimplifier(length).fit_transform(X), strict=True):
+    for x, simple in zip(X, stripped(sd.DTWSimplifier(length).fit_transform(X)), strict=True):
         assert 1 <= np.isfinite(simple).sum() == len(simple) <= length
         assert_array_equal(simple, sd.simplify(x, length))
     weights = outcome("sampler", X, center_length=length)["weights"]

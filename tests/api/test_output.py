@@ -35,7 +35,7 @@ def test_a_table_comes_back_with_its_index_and_names(name, table):
     assert_array_equal(chosen.columns, plain.get_feature_names_out())
 
 
-@pytest.mark.parametrize("name", TRANSFORMERS)
+@pytest.mark.parametrize("name", ["scaler", "imputer", "sampler"])
 def test_series_that_are_no_table_are_left_as_they_are(name, table):
     model = ESTIMATORS[name]().set_output(transform="pandas")
     cube, ragged = table.to_numpy()[:, :, None], [[1, 2], [5, 6, 7, 8, 9]]

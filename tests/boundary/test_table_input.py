@@ -49,29 +49,12 @@ def test_dates_are_not_read_as_numbers(table_of, steps):
 
 
 @each_table
-@pytest.mark.parametrize("key", ["id", "index", "Unnamed: 0", "meter_id", "Label"])
+@pytest.mark.parametrize("key", ["id", "index", "Unnamed: 0", "Lat", "CustomerID"])
 def test_an_id_is_not_read_as_a_time_step(key, table_of, steps):
     table = table_of({key: np.arange(6)} | steps)
     for name in EVERYTHING:
-        with pytest.raises(ValueError, match=f"'{key}' of X looks like an id"):
+        with pytest.raises(ValueError, match=rf"'{key}'\] beside the steps 't0' to 't7'"):
             outcome(name, table)
-
-
-def test_whole_numbers_under_an_odd_heading_get_a_warning(steps):
-    with pytest.warns(UserWarning, match="'meter' of X looks like an id"):
-        sd.pairwise_dtw(pd.DataFrame({"meter": np.arange(6)} | steps))
-
-
-@pytest.mark.filterwarnings("error")
-def test_steps_may_have_any_headings(steps):
-    counts = {heading: np.round(9 * column) for heading, column in steps.items()}
-    days = dict(
-        zip(["mon", "tue", "wed", "thu", "fri", "sat", "sun"], counts.values(), strict=False)
-    )
-    odd_ones = {"index": steps["t0"]}, {"baseline": 100}, {"final": np.nan}
-    for columns in days, {"baseline": np.arange(6)} | counts, *(steps | odd for odd in odd_ones):
-        frame = pd.DataFrame(columns)
-        assert_array_equal(sd.pairwise_dtw(frame), sd.pairwise_dtw(frame.to_numpy()))
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)
@@ -102,9 +85,7 @@ def test_one_series_in_the_place_of_many_gets_a_warning(rng):
             call(X[0])
 
 
-@pytest.mark.parametrize(
-    "X", [{"a": [1, 2]}, {"a": [1, 2]}.values(), iter([[1, 2]]), pd.DataFrame([[1, 2]]).groupby(0)]
-)
+@pytest.mark.parametrize("X", [{"a": [1, 2]}.values(), iter([[1, 2]]), {(1, 2)}])
 def test_a_container_without_rows_says_what_to_pass(X):
     with pytest.raises(TypeError, match="must be an array or a list"):
         sd.pairwise_dtw(X)

@@ -1,4 +1,4 @@
-"""Reading the cells of one column of a long table as values, ids or times."""
+"""Reading the entries of one column of a long table as values, ids or times."""
 
 from __future__ import annotations
 
@@ -22,12 +22,12 @@ class Key(NamedTuple):
     """The id or the time column."""
 
     label: Hashable
-    codes: np.ndarray  # each row's place in `distinct`, or -1 for an empty cell
+    codes: np.ndarray  # each row's place in `distinct`, or -1 for an empty entry
     distinct: pd.Index  # sorted
 
 
 def read_values(column: pd.Series) -> np.ndarray:
-    """Convert a value column to float64, with NaN for its empty cells."""
+    """Convert a value column to float64, with NaN for its empty entries."""
     from pandas.api.types import infer_dtype
 
     if column.dtype.kind not in "biuf":
@@ -55,7 +55,7 @@ def read_ids(column: pd.Series) -> Key:
     if ids.dtype.kind == "f" and (np.spacing(np.abs(ids.to_numpy())) > 1).any():
         raise ValueError(
             f"Column {column.name!r} holds ids as floats too large to keep their last digits, so "
-            "different ids may have merged. One empty cell makes pandas read integers as floats; "
+            "different ids may have merged. One empty entry makes pandas read integers as floats; "
             f"pass dtype={{{column.name!r}: 'string'}} to pandas.read_csv."
         )
     if ids.inferred_type == "string":
@@ -136,7 +136,7 @@ def _describe_content(column: pd.Series | pd.Index) -> str:
 
 
 def _factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    """Return each row's code, -1 for an empty cell, and the distinct entries."""
+    """Return each row's code, -1 for an empty entry, and the distinct entries."""
     codes, distinct = column.factorize()
     if distinct.dtype.kind == "O":
         # Unwrap categories, so that they sort by value and not as declared.

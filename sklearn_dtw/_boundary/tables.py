@@ -1,0 +1,203 @@
+"""Refusing a table whose structure says that it would be misread."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._engine.collection import Collection
+from .arrays import as_frame, is_a
+from .headings import Axis, Headings, as_text, axis_of
+
+_TIME_WORD = (
+    "t|date|(date)?time(stamp|point|step)?s?|step|period|year|quarter|month|week|(week)?day|"
+    "hour|minute|sec(ond)?s?"
+)
+# Before a number, as in h0, these mean time too.
+_STEP_WORD = rf"{_TIME_WORD}|h|hh|hr|he|d|wk|min|lag|slot|interval|(hour|day|week|month)s"
+# So many numbered columns divide a period of so many days, as 24 hours do one.
+_DAYS_BY_WIDTH = {7: 7, 168: 7, 31: 28}
+_DAYS_BY_WIDTH |= dict.fromkeys([24, 25, 48, 96, 144, 288, 1440], 1)
+_DAYS_BY_WIDTH |= dict.fromkeys([12, 52, 53, 365, 366], 365)
+# Among fewer entries, a measurement may count evenly, or have no repeat, by chance.
+_FEWEST_TO_COUNT, _FEWEST_DISTINCT = 8, 20
+# So many entries of a column, and of an index, show what it is.
+_COLUMN_SAMPLE, _INDEX_SAMPLE = 20_000, 20
+
+
+def labels_of(data: Any, name: str = "X") -> Sequence[Any]:
+    """Return the labels along each axis, with None for an axis that has none."""
+    if type(data) not in (np.ndarray, list):
+        if is_a(data, "pandas", "Series", "DataFrame"):
+            return data.axes
+        if is_a(data, "xarray", "DataArray"):
+            return [data.get_index(dim) for dim in data.dims]
+        if (frame := as_frame(data, name)) is not None:
+            return None, frame.columns
+    return ()
+
+
+def headings_of(data: Any) -> Headings:
+    labels = labels_of(data)
+    return as_text(labels[1]) if len(labels) == 2 else ()
+
+
+def _names_time(name: Any, words: str = _TIME_WORD) -> bool:
+    return name != "T" and re.fullmatch(words, str(name).lower()) is not None  # a temperature
+
+
+def _are_dates(entries: Any) -> bool:
+    """Tell dates, also as text, from ids, which may be numbers or contain a year."""
+    sample = as_text(entries[:_INDEX_SAMPLE])
+    axis = axis_of(sample)
+    is_plain = len(axis.stem) <= 2 or axis.stem == "days"  # 2024Q1, 2024-01-01T00:00Z
+    is_number = all(re.fullmatch(r"[A-Za-z]*[\d]+(\.\d+)?", entry) for entry in sample)
+    return axis.is_calendar and axis.steps == sample and is_plain and not is_number
+
+
+def _time_level(index: Any) -> Any:
+    """Return the level of a pandas index that runs through time, or None."""
+    for number, label in enumerate(() if index is None else index.names):
+        level = index.get_level_values(number)
+        if _names_time(label) or (level.dtype.kind not in "biuf" and _are_dates(level)):
+            return level
+    return None
+
+
+def _are_steps(axis: Axis, label: Any, rows: Any) -> bool:
+    """Tell whether headings run through time, given that the `rows` do too."""
+    words = re.findall(r"[a-z]+", f"{label or ''} {axis.steps[:1]}".lower())
+    if axis.is_calendar or axis.is_generated or any(_names_time(w, _STEP_WORD) for w in words):
+        return True
+    days = _DAYS_BY_WIDTH.get(len(axis.steps))
+    if words or days is None or not axis.counts_steps:
+        return False
+    if rows.dtype.kind != "M":
+        return True
+    # An hour is allowed for daylight saving.
+    spacings = np.diff(np.unique(np.asarray(rows, "datetime64[s]")))
+    return bool((spacings >= np.timedelta64(24 * days - 1, "h")).all())
+
+
+def _time_down_the_rows(place: str, transposed: str, name: str) -> ValueError:
+    return ValueError(
+        f"{place} runs through time, and the headings do not, but a series goes along a row. If "
+        f"each column is a series, pass {transposed}. A long table goes through "
+        f"series_from_frame({name}, id=..., time=...), and a single series in a list. If each row "
+        f"is a series, pass numpy.asarray({name}) or head the columns t0, t1 and so on."
+    )
+
+
+def check_wide(data: Any, labels: Sequence[Any], name: str) -> Axis:
+    """Check the labels of a table or DataArray with a series in each row; return its steps."""
+    index, columns, *channels = labels
+    headings, frame = as_text(columns), as_frame(data, name)
+    axis, label = axis_of(headings), None if index is None else columns.names[-1]
+    if channels and _time_level(channels[0]) is not None and _time_level(columns) is None:
+        raise ValueError(
+            f"The last axis of {name} runs through time, but axes go (series, time, channel). "
+            f"Pass {name}.transpose({index.name!r}, {channels[0].name!r}, {label!r})."
+        )
+    if len(headings) == 1 and len(re.findall(r"[;,|\t]", headings[0])) > 1:
+        raise ValueError(
+            f"{name} has one column, headed {headings[0][:40]!r}. Read the file with its "
+            "separator, as in pandas.read_csv(file, sep=';', decimal=',')."
+        )
+    rows = _time_level(index)
+    if rows is None and index is not None and not axis.steps:
+        years = axis_of(as_text(index[:_INDEX_SAMPLE]))
+        is_time = index.nlevels > 1 or (years.is_calendar and len(years.steps) > _FEWEST_TO_COUNT)
+        rows = index if is_time else None
+    if rows is not None and not _are_steps(axis, label, rows):
+        transposed = f"{name}.transpose({label!r}, ...)" if frame is None else f"{name}.T"
+        raise _time_down_the_rows(f"The index of {name}", transposed, name)
+    if frame is not None:
+        _check_columns(frame, axis, label, name)
+    if not axis.is_ordered:
+        raise ValueError(
+            f"The headings of {name} are out of order, as in {', '.join(axis.steps[:4])}, but "
+            f"columns are read as successive steps. Sort them as numbers or dates, as in "
+            f"{name}.rename(columns=pandas.to_datetime).sort_index(axis=1). If they are the file's "
+            f"first series, read it with header=None. Otherwise pass numpy.asarray({name})."
+        )
+    return axis
+
+
+def _check_columns(frame: Any, axis: Axis, label: Any, name: str) -> None:
+    steps, has_index = set(axis.steps), is_a(frame.to_native(), "pandas", "DataFrame")
+    pairs = zip(frame.columns, as_text(frame.columns), strict=True)
+    others = [column for column, heading in pairs if heading not in steps]
+    for column in others[:_INDEX_SAMPLE]:
+        entries = frame.get_column(column).head(_INDEX_SAMPLE).to_numpy()
+        is_time = _are_dates(entries) or (steps and _names_time(column))
+        if is_time and not _are_steps(axis, label, entries):
+            turn = f"set_index({column!r}).T" if has_index else f"drop([{column!r}]).to_pandas().T"
+            place = f"Column {column!r} of {name}, where real numbers belong,"
+            raise _time_down_the_rows(place, f"{name}.{turn}", name)
+    if steps and others:
+        shown = f"{others[:6]}{' and more' * (len(others) > 6)}"
+        mend = "set_index" if has_index else "drop"
+        raise ValueError(
+            f"{name} has the column(s) {shown} beside the steps {axis.steps[0]!r} to "
+            f"{axis.steps[-1]!r}, but a row must be one series of real numbers. Pass "
+            f"{name}.{mend}({others if len(others) <= 6 else '[...]'}). If these are not the "
+            "file's headings, see skiprows in pandas.read_csv. If they are steps, pass "
+            f"numpy.asarray({name}); if they are another channel, use numpy.stack(..., axis=2)."
+        )
+    if len({isinstance(column, str) for column in frame.columns}) > 1:
+        raise TypeError(f"Only some headings of {name} are text: pass {name}.rename(columns=str).")
+
+
+def _is_key(label: Any, entries: np.ndarray, lengths: np.ndarray) -> bool:
+    """Tell a time, an id or a row number from a measurement, in series that lie end to end."""
+    known = ~np.isnan(entries)
+    owners = np.repeat(np.arange(len(lengths)), lengths)[known][:_COLUMN_SAMPLE]
+    sample, inside = entries[known][:_COLUMN_SAMPLE], np.diff(owners) == 0
+    if not inside.any() or np.isinf(sample).any():
+        return False
+    moves, is_whole = np.diff(sample)[inside], (sample == np.floor(sample)).all()
+    if not moves.any():  # an id, if no two series share it
+        return is_whole and 2 < len(np.unique(sample)) == len(np.unique(owners))
+    if _names_time(label) and (is_whole or (moves > 0).all()):
+        return True
+    if len(sample) < _FEWEST_TO_COUNT or not (is_whole or len(lengths) > 2):
+        return False
+    step = np.median(moves)
+    if step and np.isclose(moves, step, rtol=1e-3, atol=0).mean() > 2 / 3:
+        return True
+    # The row numbers of a shuffled table use most of a range, each number once.
+    is_distinct = is_whole and _FEWEST_DISTINCT <= len(sample) == len(np.unique(sample))
+    return is_distinct and np.ptp(entries[known]) < 2 * np.count_nonzero(known)
+
+
+def key_columns(labels: Sequence[Any], series: Collection) -> list[Any]:
+    """Return the channels that number the series or their steps, unless all would."""
+    if len(labels) < 2:
+        return []
+    pairs = zip(labels, series.values.T, strict=True)
+    keys = [label for label, entries in pairs if _is_key(label, entries, series.lengths)]
+    return keys if len(keys) < len(labels) else []
+
+
+def check_no_keys(labels: Sequence[Any], series: Collection, name: str, mend: str) -> None:
+    if keys := key_columns(labels, series):
+        raise ValueError(
+            f"The column(s) {keys} of {name} hold times, ids or row numbers by their look, and "
+            f"would be read as measurements. {mend.format(name=name, keys=keys)}"
+        )
+
+
+def check_one_series(labels: Sequence[Any], name: str) -> None:
+    """Check the labels of one series: its steps, and then its channels."""
+    index, *channels = labels
+    if index is not None and index.dtype.kind in "mM":
+        if not index.is_monotonic_increasing:
+            raise ValueError(f"{name} is not in time order: sort it, as with .sort_index().")
+    elif channels:
+        is_turned = index is not None and _time_level(channels[0]) is not None
+        if (is_turned or _are_dates(channels[0])) and _time_level(index) is None:
+            raise ValueError(
+                f"The headings of {name} run through time, but the steps of one series go down "
+                "its rows, with a column for each channel. Transpose it with .T."
+            )
