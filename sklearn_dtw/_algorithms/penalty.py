@@ -10,17 +10,19 @@ from .weighted import Weighted
 _SHARE = 0.2
 
 
-def chosen_penalty(penalty: float | None, data: Weighted, p: float) -> float:
-    """Return a given penalty or, for None, one that scales with the data as costs do.
+def typical_spread(data: Weighted) -> float:
+    """Return the median standard deviation of the series that are not flat, or 0.
 
-    It follows the median standard deviation of the series that are not flat, so neither
-    a few wild series nor many dead ones set it.
+    Neither a few wild series nor many dead ones set it.
     """
-    if penalty is not None:
-        return penalty
     spreads = np.sqrt(variances(data.series.unfilled()))
     varies = spreads > 0
     if not varies.any():
         return 0.0
-    spread = np.quantile(spreads[varies], 0.5, weights=data.weights[varies], method="inverted_cdf")
-    return _SHARE * float(spread) ** p
+    weights = data.weights[varies]
+    return float(np.quantile(spreads[varies], 0.5, weights=weights, method="inverted_cdf"))
+
+
+def chosen_penalty(penalty: float | None, data: Weighted, p: float) -> float:
+    """Return a given penalty or, for None, one that scales with the data as costs do."""
+    return _SHARE * typical_spread(data) ** p if penalty is None else penalty

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -29,6 +30,10 @@ class Metric(NamedTuple):
 
     def without_window(self) -> Metric:
         return self._replace(radius=None, fraction=None)
+
+    def shortened(self, share: float) -> Metric:
+        """Return the same window for series that were resampled to a share of their steps."""
+        return self._replace(radius=math.ceil(self.radius * share)) if self.radius else self
 
     def with_penalty(self, penalty: float) -> Metric:
         return self._replace(penalty=float(penalty))
