@@ -15,6 +15,7 @@ class Method(ABC):
     """A clustering algorithm with its checked parameters. None leaves a choice to the data."""
 
     squared: ClassVar[bool]  # whether the inertia sums squared distances, or distances
+    centers_are_members: ClassVar[bool] = False
 
     n_clusters: int
     center_length: int | None

@@ -89,6 +89,7 @@ class BaseClusterer(
             _for_every_cluster(fitted.medoids, centers),
             fitted.n_iter,
         )
+        self._usual_distances = fitted.usual_distances
         if hasattr(self, "penalty"):
             self.penalty_ = centers.metric.penalty
 

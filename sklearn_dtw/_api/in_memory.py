@@ -9,7 +9,7 @@ from .._algorithms.gaps.fit import fit_centers
 from .._algorithms.job import Job
 from .._algorithms.method import Method
 from .._algorithms.penalty import chosen_penalty
-from .._algorithms.representatives import nearest_members
+from .._algorithms.representatives import nearest_members, rows_of, usual_distances
 from .._algorithms.weighted import canonical
 from .._boundary import parameters as check
 from .._boundary.series import Reader
@@ -24,6 +24,8 @@ class Fitted(NamedTuple):
     inertia: float
     medoids: np.ndarray  # each cluster's typical row, or -1 if it has no members
     n_iter: int
+    # Each cluster's usual distance for each step, by which a report judges new series.
+    usual_distances: np.ndarray | None = None
 
 
 def fit_in_memory(X: Any, sample_weight: Any, read: Reader, method: Method, job: Job) -> Fitted:
@@ -42,4 +44,11 @@ def fit_in_memory(X: Any, sample_weight: Any, read: Reader, method: Method, job:
         gappy = np.flatnonzero(np.isin(rest, rows.gappy))
         labels[rest], losses[rest] = centers.nearest(rows.series.take(rest), gappy)
     medoids = nearest_members(labels, np.where(weights > 0, losses, np.inf), k)
-    return Fitted(centers, labels, float((weights * losses).sum()), medoids, state.n_iter)
+    if method.centers_are_members:  # another series may lie at distance zero from a centre too
+        at_zero = np.flatnonzero((losses == 0) & (places >= 0))
+        medoids = np.where(medoids >= 0, rows_of(centers.shapes, rows.series, at_zero), -1)
+    distances = np.sqrt(losses) if method.squared else losses
+    usual = usual_distances(
+        distances / rows.series.lengths ** (1 / job.metric.p), labels, weights, k
+    )
+    return Fitted(centers, labels, float((weights * losses).sum()), medoids, state.n_iter, usual)

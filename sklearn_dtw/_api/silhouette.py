@@ -46,7 +46,7 @@ def _silhouettes(
 
 
 def _read(X: Any, labels: Any, metric: Metric, trailing_nan: Any) -> tuple[Collection, np.ndarray]:
-    check.check_choice("trailing_nan", trailing_nan, "padding", "missing")
+    check.check_trailing_nan(trailing_nan)
     data = read_series(X, p=metric.p, trailing_nan=trailing_nan, gap_advice=None)
     return data.series, check.check_labels(labels, len(data))
 
@@ -59,7 +59,7 @@ def dtw_silhouette_samples(
     p: float = 2,
     window: float | None = None,
     penalty: float = 0,
-    trailing_nan: str = "padding",
+    trailing_nan: str = "auto",
     n_jobs: int | None = None,
     verbose: int = 0,
 ) -> np.ndarray:
@@ -80,8 +80,9 @@ def dtw_silhouette_samples(
         A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
     penalty : float, default=0
         A cost that is added for each step off the diagonal, before the root is taken.
-    trailing_nan : {"padding", "missing"}, default="padding"
-        Whether NaN at the end of a series is padding or a gap.
+    trailing_nan : {"auto", "padding", "missing"}, default="auto"
+        Whether NaN at the end of a series is padding or a gap. With "auto" it is a gap
+        under headings that are dates, times or years, and padding otherwise.
     n_jobs : int, default=None
         Threads to use.
     verbose : int, default=0
@@ -112,7 +113,7 @@ def dtw_silhouette_score(
     window: float | None = None,
     penalty: float = 0,
     sample_size: int | None = None,
-    trailing_nan: str = "padding",
+    trailing_nan: str = "auto",
     n_jobs: int | None = None,
     verbose: int = 0,
     random_state: Any = None,
@@ -134,8 +135,9 @@ def dtw_silhouette_score(
     sample_size : int, default=None
         If given, score this many random series. The time is quadratic in their number,
         and has a :doc:`limit </limits>`.
-    trailing_nan : {"padding", "missing"}, default="padding"
-        Whether NaN at the end of a series is padding or a gap.
+    trailing_nan : {"auto", "padding", "missing"}, default="auto"
+        Whether NaN at the end of a series is padding or a gap. With "auto" it is a gap
+        under headings that are dates, times or years, and padding otherwise.
     n_jobs : int, default=None
         Threads to use.
     verbose : int, default=0
@@ -227,7 +229,7 @@ def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None, *, penalty: flo
     if is_dask(X):
         raise TypeError("The scorer does not take a Dask array: compute a sample of its rows.")
     estimator, X = last_step(estimator, X)
-    trailing_nan = getattr(estimator, "trailing_nan", "padding")
+    trailing_nan = getattr(estimator, "trailing_nan", "auto")
     data = read_series(X, p=2, trailing_nan=trailing_nan, gap_advice=None)
     labels = np.asarray(estimator.predict(X))
     _check_spread(labels, estimator)

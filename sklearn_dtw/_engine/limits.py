@@ -13,6 +13,8 @@ MAX_PATH_TABLE_BYTES = 4 * GIB
 _BYTES_PER_CELL = 1 / 4
 # Some tens of minutes on one core.
 MAX_ALL_PAIRS_CELLS = 2e13
+# SciPy's linkage works on a copy of the condensed matrix: 6.7 GiB for the two.
+MAX_TREE_SERIES = 30_000
 MAX_CLOSURE_POINTS = 5_000
 MAX_SIMPLIFY_WORK = 2e11
 MAX_CUBIC_SIMPLIFY_STEPS = 6000
@@ -28,15 +30,28 @@ def check_matrix(n_rows: int, n_columns: int) -> None:
         )
 
 
-def check_all_pairs(series: Collection, metric: Metric, advice: str) -> None:
-    """Check that the distances between all pairs of the series take a bearable time."""
+def check_all_pairs(series: Collection, metric: Metric, advice: str, n: int | None = None) -> None:
+    """Check that all pairs of the series, or of a sample of `n`, take a bearable time."""
+    n = n or len(series)
     per_pair = metric.cells(series.lengths, series.lengths.mean()).mean() * series.n_channels
-    cells = len(series) * (len(series) - 1) / 2 * (per_pair + PAIR_CELLS)
+    cells = n * (n - 1) / 2 * (per_pair + PAIR_CELLS)
     if cells > MAX_ALL_PAIRS_CELLS:
         raise ValueError(
-            f"The distances between all pairs of these {len(series):,} series take {cells:.1e} "
+            f"The distances between all pairs of {n:,} series take {cells:.1e} "
             f"table cells, over the limit of {MAX_ALL_PAIRS_CELLS:.0e}. {advice}"
         )
+
+
+def check_tree(series: Collection, metric: Metric) -> None:
+    advice = "Fit on a sample of the rows and predict the rest, or use DTWKMedoids."
+    if (n := len(series)) < 2:
+        raise ValueError(f"A tree needs at least 2 series; got n_samples={n}.")
+    if n > MAX_TREE_SERIES:
+        raise ValueError(
+            f"A tree of {n:,} series needs {8 * n * n / GIB:,.1f} GiB for their distances, "
+            f"and is over the limit of {MAX_TREE_SERIES:,} series. {advice}"
+        )
+    check_all_pairs(series, metric, f"{advice} A window also saves work.")
 
 
 def check_alignments(lengths: np.ndarray, length: int, metric: Metric) -> None:

@@ -1,4 +1,4 @@
-"""Pictures of clusters, alignments, filled gaps and coresets. They need matplotlib."""
+"""Pictures of clusters, trees, alignments, filled gaps and coresets. They need matplotlib."""
 
 try:
     import matplotlib  # noqa: F401
@@ -11,6 +11,7 @@ except ImportError as error:
 from ._alignment import plot_alignment
 from ._clusters import plot_clusters
 from ._coreset import plot_coreset
+from ._dendrogram import plot_dendrogram
 from ._gaps import plot_filled_gaps
 
-__all__ = ["plot_alignment", "plot_clusters", "plot_coreset", "plot_filled_gaps"]
+__all__ = ["plot_alignment", "plot_clusters", "plot_coreset", "plot_dendrogram", "plot_filled_gaps"]

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from ._views import View
 
 # Width and height, in inches.
-_TIME_PANEL = (3.8, 2.5)
+_TIME_PANEL = (4.0, 2.8)
 _TRAJECTORY_PANEL = (3.2, 3.2)
 _SMALLEST_FIGURE = (7.0, 4.0)
 
@@ -33,13 +33,13 @@ def _new_panels(n_items: int, views: list[View], same_scale: bool) -> np.ndarray
     panels = np.empty((n_items, len(views)), dtype=object)
     for place, (item, column) in enumerate(np.ndindex(panels.shape), 1):
         sharey = panels[0, column] if same_scale else None
-        sharex = sharey if is_trajectory else None
+        sharex = panels[0, column]
         panel = figure.add_subplot(n_rows, n_columns, place, sharex=sharex, sharey=sharey)
         panels[item, column] = panel
     return panels
 
 
-def _given_panels(ax: Any, n_items: int, n_views: int) -> np.ndarray:
+def given_panels(ax: Any, n_items: int, n_views: int) -> np.ndarray:
     panels = np.array(ax, dtype=object)
     if not all(isinstance(one, Axes) for one in panels.flat):
         raise TypeError(f"ax must be a matplotlib Axes, or an array of them; got {ax!r}.")
@@ -61,7 +61,7 @@ def get_panels(ax: Any, n_items: int, views: list[View], same_scale: bool = Fals
     if ax is None:
         panels = _new_panels(n_items, views, same_scale)
     else:
-        panels = _given_panels(ax, n_items, len(views))
+        panels = given_panels(ax, n_items, len(views))
     for (_, column), panel in np.ndenumerate(panels):
         views[column].label(panel)
     return panels

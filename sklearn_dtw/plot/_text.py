@@ -1,10 +1,14 @@
 """Users' names in a picture, drawn as typed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+
+from .._api.report.clustered import read_ids
+from .._boundary.headings import as_text
 
 # Otherwise a pair of dollar signs starts a formula, and TeX reads % as a comment.
 AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -21,6 +25,15 @@ def read_names(name: str, given: Any, count: int, default: str) -> list[str]:
         found = len(names) if is_list else repr(given)
         raise ValueError(f"{name} must be a list of {count} name(s); got {found}.")
     return names
+
+
+def name_ids(ids: Any, known: Any, count: int) -> Callable[[Any], str]:
+    """Return a function that names a row: by the given ids, the input's own, or its number."""
+    if ids is None and known is None:
+        return "row {}".format
+    ids = read_ids(ids, known, count)
+    # A day is named by its date alone.
+    return lambda row: re.sub(r"(?<=\d)[ T]00:00:00[.0]*(?= |$)", "", as_text([ids[row]])[0])
 
 
 def set_title(ax: Axes, title: str) -> None:

@@ -4,7 +4,8 @@ import numpy as np
 
 from .._api.distances import dtw_path
 from .._engine.collection import Collection
-from .._engine.gaps.filling import interpolated
+from .._engine.gaps.filling import comparable
+from .._engine.metric import Metric
 
 # Below this share of its members' length, each point of a centre stands for a stretch.
 _SHORT_SHARE = 0.8
@@ -20,12 +21,11 @@ def _stretches(center: np.ndarray, member: np.ndarray, p: float) -> np.ndarray:
 
 
 def lay_out_center(
-    center: np.ndarray, members: Collection, p: float
+    center: np.ndarray, members: Collection, length: int, metric: Metric
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the values and times of a line that shows the centre among its members."""
-    length = float(np.median(members.lengths))
-    if len(center) >= _SHORT_SHARE * length:
+    """Return the values and steps of a line that shows the centre among members of this length."""
+    if len(center) >= _SHORT_SHARE * length or len(members) == 0:
         return center, np.linspace(0, length - 1, len(center))
-    stretches = [_stretches(center, one, p) for one in interpolated(members.compact())]
+    stretches = [_stretches(center, one, metric.p) for one in comparable(members.compact())]
     # Medians of times that never go back never go back either.
     return np.repeat(center, 2, axis=0), np.median(stretches, axis=0).ravel()

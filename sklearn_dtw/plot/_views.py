@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
+from .._api.report.clustered import Clustered
 from .._boundary.parameters import check_flag
+from .._engine.collection import Collection
 from ._text import AS_TYPED, read_names
+from ._time import TimeAxis, read_time
 
 _MOST_DEFAULT_CHANNELS = 4
+_STEPS = TimeAxis()
 
 
 def _isolated(points: np.ndarray) -> np.ndarray:
@@ -25,7 +29,7 @@ def _isolated(points: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True)
 class View:
     channels: list[int]  # one against time, or the two of a trajectory
-    x_label: str
+    x_axis: TimeAxis | str  # of a trajectory, just its label
     y_label: str
 
     @property
@@ -40,23 +44,25 @@ class View:
         return np.column_stack([np.arange(len(series)) if times is None else times, values])
 
     def label(self, ax: Axes) -> None:
-        ax.set_xlabel(self.x_label, **AS_TYPED)
         ax.set_ylabel(self.y_label, **AS_TYPED)
-        if self.is_trajectory:
-            ax.set_aspect("equal")
+        if isinstance(self.x_axis, TimeAxis):
+            self.x_axis.apply(ax)
         else:
-            ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+            ax.set_xlabel(self.x_axis, **AS_TYPED)
+            ax.set_aspect("equal")
 
-    def draw_one(self, ax: Axes, series: np.ndarray, **style: Any) -> Line2D:
-        points = self.points(series)
+    def draw_one(self, ax: Axes, series: np.ndarray, times: Any = None, **style: Any) -> Line2D:
+        points = self.points(series, times)
         (line,) = ax.plot(*points.T, **style)
         if len(dots := _isolated(points)):
             x, y = dots.T
             ax.scatter(x, y, s=9, color=line.get_color(), zorder=line.get_zorder())
         return line
 
-    def draw_many(self, ax: Axes, series: Iterable[np.ndarray], **style: Any) -> None:
-        curves = [self.points(one) for one in series]
+    def draw_many(
+        self, ax: Axes, series: Iterable[np.ndarray], times: Any = None, **style: Any
+    ) -> None:
+        curves = list(map(self.points, series, repeat(None) if times is None else times))
         lines = LineCollection(curves, **style)
         ax.add_collection(lines)
         ax.autoscale_view()
@@ -76,7 +82,9 @@ def _read_channels(channels: Any, n_channels: int) -> list[int]:
     return chosen.tolist()
 
 
-def choose_views(n_channels: int, trajectory: Any, channels: Any, names: Any) -> list[View]:
+def choose_views(
+    n_channels: int, trajectory: Any, channels: Any, names: Any, time: TimeAxis = _STEPS
+) -> list[View]:
     """Check the arguments that all the plots share, and return a view for each panel."""
     if names is None and n_channels == 1:
         names = ["value"]
@@ -91,4 +99,18 @@ def choose_views(n_channels: int, trajectory: Any, channels: Any, names: Any) ->
         return [View(chosen, names[chosen[0]], names[chosen[1]])]
     if channels is None:
         chosen = chosen[:_MOST_DEFAULT_CHANNELS]
-    return [View([channel], "time step", names[channel]) for channel in chosen]
+    return [View([channel], time, names[channel]) for channel in chosen]
+
+
+def read_drawing(
+    found: Clustered, scaled: bool, time: Any, trajectory: Any, channels: Any, names: Any
+) -> tuple[Collection, Collection, list[View]]:
+    """Return the series to draw, their times and the views, with what the input says of them."""
+    given, headings = found.given, found.given.layout.headings
+    series = found.series if scaled else given.series
+    # A step such as DTWSimplifier leaves the input's times behind.
+    keeps_steps = series.lengths.max() == given.series.lengths.max()
+    times, axis = read_time(time, given.times if keeps_steps else None, series.lengths)
+    if names is None and not given.layout.is_array and len(headings) == series.n_channels:
+        names = headings
+    return series, times, choose_views(series.n_channels, trajectory, channels, names, axis)

@@ -10,6 +10,8 @@ ESTIMATORS = [
     sd.DTWKMeans(mean="mm", impute=False),
     sd.DTWKLMedian(),
     sd.DTWKLMedian(impute=False, refine=False),
+    sd.DTWKMedoids(),
+    sd.DTWAgglomerativeClustering(),
     sd.DTWCoresetSampler(),
     sd.DTWCoresetSampler(2, coreset_size=6),
     sd.DTWSimplifier(),

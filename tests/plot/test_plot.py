@@ -61,11 +61,14 @@ def test_matplotlib_is_optional():
 
 
 def test_each_panel_holds_its_members_and_centre(model, levels):
-    for number, (ax,) in enumerate(plot_clusters(model, levels)):
+    for number, (ax,) in enumerate(plot_clusters(model, levels, curve="center")):
         assert_array_equal(np.array(curves(ax))[:, :, 1], levels[model.labels_ == number])
         assert_array_equal(ax.lines[0].get_xdata(), np.arange(10))
         assert_array_equal(ax.lines[0].get_ydata(), model.cluster_centers_[number, :, 0])
-        assert ax.get_title() == f"Cluster {number}: 6 series"
+        assert (
+            ax.get_title()
+            == f"Cluster {number}: 6 series\ntypical: row {model.medoid_indices_[number]}"
+        )
 
 
 def test_pipeline_is_drawn_in_the_units_of_its_centres(levels):
@@ -76,7 +79,8 @@ def test_pipeline_is_drawn_in_the_units_of_its_centres(levels):
 
 def test_short_centre_lies_along_its_members():
     X = [[0] * low + [4] * 5 for low in (14, 15, 16)]
-    ax = plot_clusters(DTWKLMedian(1, center_length=2, random_state=0).fit(X), X)[0, 0]
+    model = DTWKLMedian(1, center_length=2, random_state=0).fit(X)
+    ax = plot_clusters(model, X, curve="center")[0, 0]
     assert ax.lines[0].get_xydata().tolist() == [[0, 0], [14, 0], [15, 4], [19, 4]]
 
 
@@ -84,11 +88,11 @@ def test_many_members_are_counted_but_sampled_repeatably(model, rng):
     X = rng.normal(size=(100_000, 2, 1))
     first, second = (plot_clusters(model, X, max_series=7)[:, 0] for _ in range(2))
     full = model.predict(X[:1])[0]
-    assert first[full].get_title().endswith("100,000 series, 7 drawn")
+    assert "100,000 series, 7 drawn" in first[full].get_title()
     assert len(curves(first[full])) == 7
     assert_array_equal(curves(first[full]), curves(second[full]))
     assert first[1 - full].get_title().endswith(": 0 series")
-    assert len(first[1 - full].lines) == 1
+    assert not first[1 - full].lines
 
 
 def test_gaps_break_lines_and_padding_is_cut(model):
@@ -103,7 +107,8 @@ def test_ragged_channels_and_trajectories(tracks):
     by_time = plot_clusters(model, tracks, channel_names=["east", "north"])
     assert [ax.get_ylabel() for ax in by_time[0]] == ["east", "north"]
     assert_array_equal(curves(by_time[model.labels_[0], 1])[0][:, 1], tracks[0][:, 1])
-    ax = plot_clusters(model, tracks, trajectory=True, channels=[1, 0])[model.labels_[1], 0]
+    axes = plot_clusters(model, tracks, curve="center", trajectory=True, channels=[1, 0])
+    ax = axes[model.labels_[1], 0]
     assert_array_equal(curves(ax)[0], tracks[1][:, ::-1])
     assert_array_equal(ax.lines[0].get_xydata(), model.cluster_centers_[model.labels_[1], :, ::-1])
 

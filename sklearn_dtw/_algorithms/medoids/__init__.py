@@ -1,0 +1,1 @@
+"""K-medoids: clusters whose centres are members."""

@@ -1,0 +1,167 @@
+"""A typical curve of a group of series, on its members' own time axis.
+
+A DTW mean only minimises a cost, so it may put a peak at any time, jump and zigzag. A
+profile averages the members along smooth warps whose mean is no warp at all.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._engine.collection import Collection
+from ..._engine.gaps.filling import comparable
+from ..._engine.gaps.warping import read_at, warp_times
+from ..._engine.metric import Metric
+from ..._engine.pairwise import pairwise_distances
+from ..._engine.parallel import map_chunks
+from ..._engine.resampling import resampled
+from ..weighted import Weighted
+
+# A step off the diagonal costs this share of the curve's variance, plus a multiple of what
+# the curve leaves unexplained. Otherwise warps would line up the noise, and invent waves.
+_PENALTY, _NOISE_PENALTY = 0.05, 2.0
+# Rounds of aligning and averaging. The curve hardly moves after that many.
+_ROUNDS = 4
+# The mean counts a value beyond these quantiles as if it lay on them, so that a few huge
+# members cannot pull the curve away from all the others.
+_CLIPPED_AT = np.array([0.1, 0.9])
+# With this many members, a band's edge is within about one percentile of that of all.
+_MOST_MEMBERS = 2000
+# The first curve is the most central of this many members.
+_START_CANDIDATES = 24
+# Warps are smooth, so those of longer series can be found on copies of this length.
+_MOST_ALIGNED_STEPS = 1024
+
+
+class Profile(NamedTuple):
+    curve: np.ndarray  # (length, n_channels); NaN where no member has a value
+    bands: np.ndarray  # (n_quantiles, length, n_channels)
+
+
+def _as_series(array: np.ndarray) -> Collection:
+    n, length, n_channels = array.shape
+    return Collection.end_to_end(array.reshape(-1, n_channels), np.full(n, length))
+
+
+def _as_array(series: Collection) -> np.ndarray:
+    return series.values.reshape(len(series), -1, series.n_channels)
+
+
+def _with_marks(series: Collection) -> Collection:
+    """Close the gaps, and add a channel for each channel that is 1 where it was observed.
+
+    Resampling would otherwise spread each NaN to its neighbours.
+    """
+    series = series.compact()
+    values = np.hstack([comparable(series).values, ~np.isnan(series.values)])
+    return Collection.end_to_end(values, series.lengths)
+
+
+def _with_gaps(marked: Collection) -> np.ndarray:
+    """Return equally long series from `_with_marks` as an array with their gaps open."""
+    values, marks = np.split(_as_array(marked), 2, axis=2)
+    return np.where(marks >= 0.5 * marks.max(axis=1, keepdims=True), values, np.nan)
+
+
+def _quantiles(members: np.ndarray, weights: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    """Return the weighted quantiles of the observed values at each step."""
+    order = members.argsort(axis=0)  # NaN goes last
+    ranked = np.take_along_axis(members, order, axis=0)
+    cumulative = np.where(np.isnan(ranked), 0, weights[order]).cumsum(axis=0)
+    # The factor keeps the rounding of weights from deciding a tie.
+    ranks = [(cumulative < share * (1 - 1e-12) * cumulative[-1]).sum(axis=0) for share in quantiles]
+    return np.take_along_axis(ranked, np.array(ranks, int).reshape(-1, *members.shape[1:]), axis=0)
+
+
+def _mean(members: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    low, high = _quantiles(members, weights, _CLIPPED_AT)
+    shares = weights[:, None, None] * ~np.isnan(members)
+    above = np.nan_to_num(members.clip(low, high) - low)
+    return low + (shares * above).sum(axis=0) / shares.sum(axis=0).clip(np.finfo(float).tiny)
+
+
+def _level_and_spread(values: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    values = np.broadcast_to(values, seen.shape)
+    # Counted from the lowest value, a flat channel has a spread of exactly zero.
+    lowest = values.min(axis=1, where=seen, keepdims=True, initial=np.inf)
+    above = np.where(seen, values - lowest, 0)
+    level = lowest + above.mean(axis=1, where=seen, keepdims=True)
+    return level, above.std(axis=1, where=seen, keepdims=True)
+
+
+def _standardized(members: np.ndarray) -> np.ndarray:
+    level, spread = _level_and_spread(members, ~np.isnan(members))
+    return (members - level) / np.where(spread > 0, spread, 1)
+
+
+def _matched(shapes: np.ndarray, curve: np.ndarray) -> np.ndarray:
+    """Give standardised members the level and spread that the curve has at their steps.
+
+    A member that is only higher or larger than the curve is then not warped to make up
+    for that. Its gaps take the curve's values, and so need no warping either.
+    """
+    seen = ~np.isnan(shapes)
+    level, spread = _level_and_spread(curve, seen)
+    return np.where(seen, level + spread * shapes, curve)
+
+
+def _start(members: Weighted, metric: Metric, n_jobs: int | None) -> np.ndarray:
+    """Return the most central of some well-observed members."""
+    counts = (~np.isnan(_as_array(members.series))).sum(axis=(1, 2))
+    full = members.take(np.flatnonzero(counts >= np.median(counts)))
+    some = full.sample(_START_CANDIDATES, np.random.default_rng(0))
+    closed = comparable(some.series.compact())
+    distances = pairwise_distances(closed, None, metric.with_penalty(_PENALTY), n_jobs)
+    totals = (distances * some.weights).sum(axis=1)
+    return closed[np.argmax(totals <= totals.min() * (1 + 1e-6))]
+
+
+def _centered_warps(
+    members: np.ndarray, weights: np.ndarray, curve: np.ndarray, metric: Metric, n_jobs: int | None
+) -> np.ndarray:
+    """Return each member's time at each step, such that the mean time is the step itself."""
+    (n, length, n_channels), steps = members.shape, np.arange(len(curve))
+    guides, curves = _as_series(members), Collection.of([curve]).take(np.zeros(n, int))
+
+    def align(rows: slice) -> np.ndarray:
+        return warp_times(guides.take(rows), curves.take(rows), metric)
+
+    cells = np.full(n, metric.cells(length, length) * n_channels)
+    times = np.concatenate(map_chunks(align, cells, n_jobs)).reshape(n, length, 1)
+    unwarped = np.interp(steps, np.average(times[:, :, 0], axis=0, weights=weights), steps)
+    return read_at(_as_series(times), np.tile(unwarped, n)).values
+
+
+def _warps(
+    marked: Collection, weights: np.ndarray, metric: Metric, n_jobs: int | None
+) -> np.ndarray:
+    """Align equally long members to their evolving mean shape, and return their times."""
+    shapes = _standardized(_with_gaps(marked))
+    curve = _start(Weighted(_as_series(shapes), weights), metric, n_jobs)
+    unexplained = 0.0
+    for _ in range(_ROUNDS):
+        matched = _matched(shapes, curve)
+        penalty = _PENALTY * curve.var(axis=0).sum() + _NOISE_PENALTY * unexplained
+        times = _centered_warps(matched, weights, curve, metric.with_penalty(penalty), n_jobs)
+        closed = np.where(np.isnan(shapes), matched, shapes)
+        aligned = _as_array(read_at(_as_series(closed), times))
+        curve = np.average(aligned, axis=0, weights=weights)
+        errors = ((aligned - curve) ** 2).sum(axis=2).mean(axis=1)
+        unexplained = np.quantile(errors, 0.5, weights=weights, method="inverted_cdf")
+    return times.reshape(len(weights), -1, 1)
+
+
+def profile(data: Weighted, quantiles: np.ndarray, metric: Metric, n_jobs: int | None) -> Profile:
+    """Return the profile of series in canonical order. Only the metric's window counts."""
+    length = data.median_length()
+    data = data.sample(_MOST_MEMBERS, np.random.default_rng(0))
+    marked, n_steps = resampled(_with_marks(data.series), length), min(length, _MOST_ALIGNED_STEPS)
+    radius = metric.radius_for(length)
+    metric = Metric(radius=None if radius is None else radius * n_steps // length)
+    times = _warps(resampled(marked, n_steps), data.weights, metric, n_jobs)
+    times = resampled(_as_series(times * (length - 1) / max(n_steps - 1, 1)), length).values
+    members, aligned = _with_gaps(marked), _with_gaps(read_at(marked, times))
+    # Warping must neither open a gap in the curve nor close one that all members share.
+    is_blank = np.isnan(members).all(axis=0) | np.isnan(aligned).all(axis=0)
+    aligned = np.where(is_blank, members, aligned)
+    return Profile(_mean(aligned, data.weights), _quantiles(aligned, data.weights, quantiles))

@@ -1,0 +1,148 @@
+"""The k-medoids estimator."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils import Tags
+
+from .._algorithms.job import Effort
+from .._algorithms.medoids.fit import KMedoids
+from .._boundary import parameters as check
+from .._boundary.public import public
+from .._boundary.series import Input, Reader
+from .._engine.collection import Collection
+from .._engine.gaps.filling import comparable
+from .._engine.metric import Metric
+from .clusterer import BaseClusterer
+
+# Above the size of the matrix: the most rounds on all rows, and the gain at which they stop.
+_MAX_ROUNDS, _TOLERANCE = 10, 0.001
+
+
+class _ClosingReader(Reader):
+    """Closes gaps as it reads, so that a row is the same series as a member and as a centre."""
+
+    def __call__(self, chunk: Any, first_row: int = 0) -> Input:
+        data = Reader(*self)._replace(gap_advice=None)(chunk, first_row)
+        if len(data.gappy) == 0:
+            return data
+        series, holed = data.series, data.series.take(data.gappy)
+        values = series.values.copy()
+        values[holed.steps()] = comparable(holed.compact()).values
+        closed = Collection(values, series.starts, series.lengths, observed=series.values)
+        return replace(data, series=closed, gappy=np.empty(0, np.int64))
+
+
+@public
+class DTWKMedoids(BaseClusterer):
+    """K-medoids under Dynamic Time Warping: clusters whose centres are real series.
+
+    Minimises the weighted sum of DTW distances from each series to its nearest medoid.
+    Up to 2,000 distinct series, it swaps medoids on the full distance matrix, as PAM does.
+    Above that, it does so on a coreset and then refines on all rows, in linear time.
+
+    Series may have unequal lengths, several channels and gaps. A gap is closed from the
+    series' own values, and a medoid has no more gaps than most of its cluster.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+        The number of clusters.
+    p : float, default=1
+        The power inside the distance, at least 1.
+    window : int or float, default=None
+        A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
+    penalty : float or "auto", default="auto"
+        A cost that is added for each step off the diagonal. "auto" follows the spread of
+        the training series.
+    n_init : int, default=5
+        Swap searches to run on the one matrix. The best is kept.
+    trailing_nan : {"auto", "padding", "missing"}, default="auto"
+        Whether NaN at the end of a series is padding or a gap. With "auto" it is a gap
+        under headings that are dates, times or years, and padding otherwise.
+    n_jobs : int, default=None
+        Threads to use. The result does not depend on it.
+    verbose : int, default=0
+        If positive, show a progress bar with the current cost.
+    random_state : int or RandomState, default=None
+        Makes the fit repeatable.
+
+    Attributes
+    ----------
+    medoid_indices_ : ndarray of shape (n_clusters,)
+        The training row that is each cluster's centre.
+    cluster_centers_ : ndarray of shape (n_clusters, length, n_channels)
+        Those rows, with any gaps closed. A shorter one is padded with trailing NaN.
+    labels_ : ndarray of shape (n,)
+        Each training row's nearest medoid.
+    inertia_ : float
+        The weighted sum of distances over all training rows.
+    penalty_ : float
+        The penalty in use.
+    n_iter_ : int
+        The rounds on all rows.
+    n_channels_ : int
+        Channels in the training series.
+    n_features_in_ : int
+        Columns of the training data, if it was a 2-D table.
+
+    Examples
+    --------
+    >>> from sklearn_dtw import DTWKMedoids
+    >>> X = [[0, 1, 0], [0, 2, 0], [0, 3, 0, 0], [9, 9, 5]]
+    >>> sorted(DTWKMedoids(n_clusters=2, random_state=0).fit(X).medoid_indices_.tolist())
+    [1, 3]
+    """
+
+    _squared = False
+    impute = False  # gaps are closed by the reader, and not from the centres
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        p: float = 1,
+        window: float | None = None,
+        penalty: float | str = "auto",
+        n_init: int = 5,
+        trailing_nan: str = "auto",
+        n_jobs: int | None = None,
+        verbose: int = 0,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.p = p
+        self.window = window
+        self.penalty = penalty
+        self.n_init = n_init
+        self.trailing_nan = trailing_nan
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _metric(self) -> Metric:
+        return check.check_metric(self.p, self.window)
+
+    def _reader(self, takes_gaps: bool) -> Reader:
+        return _ClosingReader(*super()._reader(takes_gaps))
+
+    def _method(self, is_sampled: bool) -> KMedoids:
+        return KMedoids(
+            n_clusters=check.check_count("n_clusters", self.n_clusters),
+            center_length=None,
+            penalty=check.check_penalty(self.penalty),
+            effort=Effort(check.check_count("n_init", self.n_init), _MAX_ROUNDS, _TOLERANCE),
+        )
+
+    def fill_gaps(self, X: Any) -> Any:
+        """Return a copy of the series as they are measured: closed from their own values.
+
+        For the best estimates of missing values, use :class:`DTWImputer`.
+        """
+        return super().fill_gaps(X)
