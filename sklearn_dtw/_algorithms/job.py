@@ -19,15 +19,16 @@ def stay_silent(cost: float) -> None:
 
 
 class Effort(NamedTuple):
-    """How many starts to compare, and when to stop improving one."""
+    """How hard to search, and when to stop improving one start."""
 
-    n_starts: int
+    n_starts: int  # starts that each fit compares after a round or two
     max_iter: int
     tol: float
+    n_fits: int = 1  # finished fits, of which the best is kept
 
     def brief(self) -> Effort:
         """Return an effort that is just enough to tell a good start from a poor one."""
-        return self._replace(n_starts=1, max_iter=min(self.max_iter, 2))
+        return self._replace(n_starts=1, max_iter=min(self.max_iter, 2), n_fits=1)
 
 
 @dataclass(frozen=True)

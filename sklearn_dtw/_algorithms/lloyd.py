@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -120,6 +121,13 @@ def best_of(states: list[Clustering]) -> Clustering:
     """Return the first state of least inertia. Rounding does not decide a tie."""
     least = min(state.inertia for state in states)
     return next(state for state in states if state.inertia <= least * (1 + 1e-12))
+
+
+def best_fit(
+    fit: Callable[[Weighted, Job], Clustering], data: Weighted, n_fits: int, cells: float, job: Job
+) -> Clustering:
+    """Return the best of several fits, of about `cells` each."""
+    return fit(data, job) if n_fits == 1 else best_of(job.map(fit, [data] * n_fits, cells))
 
 
 def _has_settled(inertias: list[float], tol: float, patience: int) -> bool:

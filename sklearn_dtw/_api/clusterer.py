@@ -90,6 +90,8 @@ class BaseClusterer(
             fitted.n_iter,
         )
         self._usual_distances = fitted.usual_distances
+        if hasattr(self, "center_length"):
+            self.center_length_ = self.center_length or self.cluster_centers_.shape[1]
         if hasattr(self, "penalty"):
             self.penalty_ = centers.metric.penalty
 

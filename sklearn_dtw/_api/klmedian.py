@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from .._algorithms.coresets.construction import DEFAULT_EPSILON, auto_size
-from .._algorithms.klmedian.fit import KLMedian
+from .._algorithms.klmedian.fit import STARTS, KLMedian
 from .._boundary import parameters as check
 from .._boundary.public import public
 from .._engine.metric import Metric
@@ -25,8 +25,7 @@ class DTWKLMedian(BaseClusterer):
         The number of clusters.
     center_length : int, default=None
         The most points in a centre. By default, three times the square root of the
-        series' median length, rounded up, and at most that length. Periodic series
-        need two points for each cycle.
+        series' median length, or three for each cycle of the series if that is more.
     p : float, default=1
         The power inside the distance, at least 1.
     coreset_size : int or "auto", default="auto"
@@ -41,9 +40,9 @@ class DTWKLMedian(BaseClusterer):
         coreset and then on all rows of positive weight.
     impute : bool, default=True
         Whether gaps are estimated from the centres. If False, a gap is an error.
-    n_init : int, default=8
-        Starts to compare, after two rounds on one coreset. The best two are finished. All
-        but the first pick their centres under randomly varied weights.
+    n_init : int or "auto", default="auto"
+        Finished fits, of which the best is kept. They share the threads. "auto" is one,
+        since each fit already compares several starts and swaps poorly placed centres.
     max_iter : int, default=50
         The most rounds of refinement, on the coreset and again on all rows.
     tol : float, default=0.001
@@ -71,6 +70,8 @@ class DTWKLMedian(BaseClusterer):
     templates_ : ndarray of shape (n_clusters, length, n_channels) or None
         Each cluster's shape on its members' time axis, along which gaps are filled.
         None with ``impute=False``.
+    center_length_ : int
+        The most points in a centre.
     n_iter_ : int
         The rounds of the last refinement, or 1 without any.
     n_channels_ : int
@@ -99,7 +100,7 @@ class DTWKLMedian(BaseClusterer):
         solver: str = "local_search",
         refine: bool = True,
         impute: bool = True,
-        n_init: int = 8,
+        n_init: int | str = "auto",
         max_iter: int = 50,
         tol: float = 0.001,
         trailing_nan: str = "auto",
@@ -134,7 +135,7 @@ class DTWKLMedian(BaseClusterer):
             n_clusters=k,
             center_length=check.check_count_or(None, "center_length", self.center_length),
             penalty=0,
-            effort=check.check_effort(self.n_init, self.max_iter, self.tol),
+            effort=check.check_effort(STARTS, self.max_iter, self.tol, self.n_init),
             coreset_size=sys.maxsize if is_sampled else size or auto_size(k, DEFAULT_EPSILON),
             solver=check.check_choice("solver", self.solver, "local_search", "exact"),
             refine=check.check_flag("refine", self.refine),

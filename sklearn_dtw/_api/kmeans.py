@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._algorithms.kmeans.fit import KMeans
+from .._algorithms.kmeans.fit import STARTS, KMeans
 from .._boundary import parameters as check
 from .._boundary.public import public
 from .._boundary.series import read_series
@@ -37,11 +37,13 @@ class DTWKMeans(BaseClusterer):
         the training series.
     init : {"k-means++", "random"} or collection of series, default="k-means++"
         How the first centres are chosen, or those centres.
-    n_init : int, default=3
-        Starts to compare, on one sample of the rows. Only the best is finished.
+    n_init : int or "auto", default="auto"
+        Finished fits, of which the best is kept. They share the threads. "auto" is one,
+        since each fit already compares several starts and swaps poorly placed centres.
         Ignored when `init` holds centres.
     max_iter : int, default=50
-        The most rounds on all rows. With ``mean="ssg"``, one MM step follows them.
+        The most rounds on all rows. Subgradient rounds are followed by one MM step. Over
+        1,000 distinct series a cluster they run on a sample, and MM rounds run on all rows.
     tol : float, default=0.005
         Stop once a round lowers the inertia by less than this share.
     trailing_nan : {"auto", "padding", "missing"}, default="auto"
@@ -67,6 +69,8 @@ class DTWKMeans(BaseClusterer):
     templates_ : ndarray of shape (n_clusters, length, n_channels) or None
         Each cluster's shape on its members' time axis, along which gaps are filled.
         None with ``impute=False``.
+    center_length_ : int
+        The steps in a centre.
     penalty_ : float
         The penalty in use.
     n_iter_ : int
@@ -99,7 +103,7 @@ class DTWKMeans(BaseClusterer):
         window: float | None = None,
         penalty: float | str = 0,
         init: Any = "k-means++",
-        n_init: int = 3,
+        n_init: int | str = "auto",
         max_iter: int = 50,
         tol: float = 0.005,
         trailing_nan: str = "auto",
@@ -139,7 +143,7 @@ class DTWKMeans(BaseClusterer):
             n_clusters=k,
             center_length=check.check_count_or(None, "center_length", self.center_length),
             penalty=check.check_penalty(self.penalty),
-            effort=check.check_effort(self.n_init, self.max_iter, self.tol),
+            effort=check.check_effort(STARTS, self.max_iter, self.tol, self.n_init),
             mean=check.check_choice("mean", self.mean, "ssg", "mm"),
             init=init,
         )

@@ -1,6 +1,9 @@
 """Bringing the state of a saved estimator up to date. Nothing else knows old formats."""
 
+import math
 from typing import Any
+
+import numpy as np
 
 # Format 1 is what version 0.2.0 wrote. It has no number.
 FORMAT = 2
@@ -11,6 +14,7 @@ _ADDED_IN_FORMAT_2: dict[str, dict[str, Any]] = {
     "DTWKNeighborsTransformer": {"penalty": 0},
     "SeriesScaler": {"per_series": True},
 }
+_OLD_N_INIT = {"DTWKMeans": 3, "DTWKLMedian": 8}
 
 
 def _from_format_1(name: str, state: dict[str, Any]) -> dict[str, Any]:
@@ -20,6 +24,15 @@ def _from_format_1(name: str, state: dict[str, Any]) -> dict[str, Any]:
         state["penalty_"] = 0.0
     if is_fitted and name == "SeriesScaler":
         state |= {"mean_": None, "scale_": None}
+    if name in ("DTWKMeans", "DTWKLMedian"):
+        # `n_init` counted starts. Their default number is what "auto" now compares.
+        state["n_init"] = "auto" if state["n_init"] == _OLD_N_INIT[name] else state["n_init"]
+        if is_fitted:
+            state["center_length_"] = state["center_length"] or state["cluster_centers_"].shape[1]
+    if is_fitted and name == "DTWCoresetSampler":
+        lengths = np.concatenate([summary[1] for summary in state["_levels"].values()])
+        median = int(np.median(lengths)) if len(lengths) else 0
+        state["center_length_"] = state["center_length"] or min(math.ceil(3 * median**0.5), median)
     return state
 
 

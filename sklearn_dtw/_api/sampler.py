@@ -9,7 +9,16 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .._algorithms.coresets.construction import DEFAULT_EPSILON, auto_size
-from .._algorithms.coresets.summaries import Recipe, Summary, draw_coreset, merge, push, summarize
+from .._algorithms.coresets.summaries import (
+    Recipe,
+    Summary,
+    center_length_for,
+    draw_coreset,
+    join,
+    merge,
+    push,
+    summarize,
+)
 from .._algorithms.job import Job
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
@@ -64,6 +73,8 @@ class DTWCoresetSampler(SeriesTransformer):
     ----------
     sensitivities_ : ndarray of shape (n,)
         Each row's sensitivity bound. Set only by :meth:`fit` on data in memory.
+    center_length_ : int
+        `center_length`, or the default for the series that the coreset stands for.
     n_samples_seen_ : int
         Rows seen, over all batches.
     n_channels_ : int
@@ -145,6 +156,7 @@ class DTWCoresetSampler(SeriesTransformer):
         # Plain tuples, so that a pickle names no private class.
         self._levels = {level: tuple(summary) for level, summary in levels.items()}
         self._seed, self._form, self.n_samples_seen_ = seed, tuple(form), n_rows
+        self.center_length_ = self.center_length or center_length_for(join(list(levels.values())))
         self._final: tuple[np.ndarray, ...] | None = None
         self.__dict__.pop("sensitivities_", None)
 

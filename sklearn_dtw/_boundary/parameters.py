@@ -94,9 +94,10 @@ def check_job(metric: Metric, random_state: Any, n_jobs: Any) -> Job:
     return Job(metric, check_rng(random_state), check_n_jobs(n_jobs))
 
 
-def check_effort(n_init: Any, max_iter: Any, tol: Any) -> Effort:
-    n_init, max_iter = check_count("n_init", n_init), check_count("max_iter", max_iter)
-    return Effort(n_init, max_iter, check_number("tol", tol))
+def check_effort(n_starts: Any, max_iter: Any, tol: Any, n_fits: Any = "auto") -> Effort:
+    """Check the effort. Users call `n_init` a function's starts, and an estimator's fits."""
+    counts = check_count("n_init", n_starts), check_count("max_iter", max_iter)
+    return Effort(*counts, check_number("tol", tol), check_count_or("auto", "n_init", n_fits) or 1)
 
 
 def _metric(p: Any, window: Any, penalty: Any) -> Metric:

@@ -9,6 +9,10 @@ from sklearn.pipeline import make_pipeline
 from tslearn.preprocessing import TimeSeriesScalerMeanVariance
 
 from sklearn_dtw import DTWKMeans, SeriesScaler, dtw_mean, pairwise_dtw
+from sklearn_dtw._algorithms.kmeans.spare_steps import step_prices, with_spare_steps_moved
+from sklearn_dtw._engine.aligned_sums import Cluster
+from sklearn_dtw._engine.collection import Collection
+from sklearn_dtw._engine.metric import Metric
 from sklearn_dtw.datasets import load_trace, make_peaks
 
 
@@ -43,6 +47,39 @@ def test_one_mm_round_is_the_papers(rng):
     model = DTWKMeans(3, mean="mm", init=X[:3], max_iter=1).fit(X)
     assert_allclose(model.cluster_centers_, expected)
     assert model.n_iter_ == 1
+
+
+@pytest.mark.parametrize("mean", ["ssg", "mm"])
+def test_more_fits_keep_the_best_whatever_the_threads(rng, mean):
+    X = np.array(walks(rng, [16] * 150))
+
+    def inertias(**options):
+        return [
+            DTWKMeans(6, mean=mean, random_state=s, **options).fit(X).inertia_ for s in range(6)
+        ]
+
+    assert inertias(n_init=1) == inertias()
+    assert inertias(n_init=8, n_jobs=2) == inertias(n_init=8)
+    assert np.mean(inertias(n_init=8)) < np.mean(inertias())
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_moving_spare_steps_never_raises_the_cost(seed):
+    rng = np.random.default_rng(seed)
+    X = walks(rng, rng.integers(20, 30, 6), 1 + seed % 2)
+    center = dtw_mean(X, length=40, method="mm", random_state=0)
+    cluster = Cluster(center, Collection.of(X), np.ones(6), np.full(6, np.inf))
+
+    def cost(series):
+        return (naive.pairwise([series], X) ** 2).sum()
+
+    savings, prices = step_prices(cluster, Metric())
+    for step in range(1, 39, 4):
+        assert cost(np.delete(center, step, axis=0)) <= cost(center) - savings[step] + 1e-9
+        assert cost(np.insert(center, step, center[step], 0)) <= cost(center) + prices[step] + 1e-9
+    moved = with_spare_steps_moved(cluster, Metric())
+    assert moved.shape == center.shape
+    assert cost(moved) < cost(center)
 
 
 def test_a_small_distinct_group_survives_sampling(rng):

@@ -379,6 +379,6 @@ def test_restarts_are_compared_on_one_sample(name, module, stage, params, rng, m
         return original(state, *arguments)
 
     monkeypatch.setattr(module, stage, spy)
-    outcome(name, rng.standard_normal((600, 8)), n_init=3, **params)
+    outcome(name, rng.standard_normal((600, 8)), **params)
     assert len(seen[0][0]) < 600
     assert seen[0] == seen[1] == seen[2]

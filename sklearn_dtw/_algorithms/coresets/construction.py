@@ -13,10 +13,6 @@ from .sampling import sample_stratified, sensitivities
 DEFAULT_EPSILON = 0.05
 
 
-def default_center_length(median_length: int) -> int:
-    return min(math.ceil(3 * math.sqrt(median_length)), median_length)
-
-
 def auto_size(k: int, epsilon: float, sampling: str = "stratified") -> int:
     """Return a number of draws calibrated by measurement, not Theorem 20's."""
     epsilon = max(epsilon, 1e-9)  # enough to keep every row, and safe to square

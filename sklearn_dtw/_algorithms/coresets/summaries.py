@@ -12,9 +12,10 @@ from ..._engine.gaps.filling import interpolated
 from ..job import Job
 from ..klmedian.bicriteria import k_median
 from ..klmedian.fit import solve_on_closure
+from ..klmedian.length import default_center_length
 from ..klmedian.update import ShortMedian
 from ..weighted import Weighted, canonical
-from .construction import default_center_length, sensitivity_bounds
+from .construction import sensitivity_bounds
 from .sampling import sample_independently, sample_stratified
 
 # Coresets that will be merged again are this many times the final size, so that
@@ -55,12 +56,19 @@ class Summary(NamedTuple):
         return Collection.end_to_end(self.values, np.array(self.lengths))
 
 
+def center_length_for(summary: Summary) -> int:
+    """Return the default centre length of the series that a summary stands for; 0 for none."""
+    if len(summary.rows) == 0:
+        return 0
+    return default_center_length(canonical(interpolated(summary.series), summary.weights)[0])
+
+
 def _sample(data: Weighted, recipe: Recipe, job: Job) -> tuple[np.ndarray, np.ndarray]:
     """Return the multipliers and the sensitivity bounds of distinct series."""
     if len(data.series.with_gaps()):
         data = Weighted(interpolated(data.series), data.weights)
     k = recipe.n_clusters
-    rule = ShortMedian(recipe.length or default_center_length(data.median_length()), job)
+    rule = ShortMedian(recipe.length or default_center_length(data), job)
     rough = k_median(data, k, rule)
     job.report(rough.inertia)
     if recipe.size < min(_FEWEST_DRAWS_PER_CENTER * 4 * k, len(data)):

@@ -11,16 +11,20 @@ from ..._engine.klmedian.closure import closure
 from ..._engine.limits import check_alignments, check_closure
 from ..._engine.metric import Metric
 from ..._engine.pairwise import pairwise_distances
-from ..coresets.construction import default_center_length, median_coreset
+from ..coresets.construction import median_coreset
 from ..job import Effort, Job
-from ..lloyd import Clustering, assign, best_of, lloyd
+from ..lloyd import Clustering, assign, best_fit, best_of, lloyd
 from ..method import Method
+from ..swaps import swap_centers
 from ..weighted import Weighted
 from .bicriteria import FEWER_CLUSTERS, MAX_CLOSURE
+from .length import default_center_length
 from .solvers import check_exact_size, exact_search, local_search
 from .update import ShortMedian
 
 # These constants change results.
+# Starts that one fit compares after two rounds.
+STARTS = 8
 # Later starts weigh series by random numbers to this power, which favours a few.
 _SHAKE = 2
 # Starts that are finished. Finishing all would take 1.6 times as long, for 0.1% less cost.
@@ -39,7 +43,7 @@ class KLMedian(Method):
     refine: bool
 
     def length(self, data: Weighted) -> int:
-        return self.center_length or default_center_length(data.median_length())
+        return self.center_length or default_center_length(data)
 
     def check(self, data: Weighted, metric: Metric) -> None:
         lengths, size = data.series.lengths, min(len(data), self.coreset_size)
@@ -49,12 +53,17 @@ class KLMedian(Method):
             check_exact_size(size)
 
     def fit(self, data: Weighted, job: Job) -> Clustering:
-        return fit_klmedian(data, self, ShortMedian(self.length(data), job))
+        fit, cells = partial(fit_klmedian, self, self.length(data)), _cells(data)
+        return best_fit(fit, data, self.effort.n_fits, self.effort.n_starts * cells, job)
 
 
-def fit_klmedian(data: Weighted, method: KLMedian, rule: ShortMedian) -> Clustering:
+def _cells(data: Weighted) -> float:
+    return _CELLS_PER_STEP * data.series.lengths.sum()
+
+
+def fit_klmedian(method: KLMedian, length: int, data: Weighted, job: Job) -> Clustering:
     """Algorithm 2: build a coreset, simplify it, solve k-median on that, and then refine."""
-    k, effort = method.n_clusters, method.effort
+    k, effort, rule = method.n_clusters, method.effort, ShortMedian(length, job)
     coreset = median_coreset(data, k, method.coreset_size, rule)
     if method.solver == "exact":
         solutions = [solve_exactly(coreset, k, rule)]
@@ -63,7 +72,7 @@ def fit_klmedian(data: Weighted, method: KLMedian, rule: ShortMedian) -> Cluster
     if not method.refine:
         best = best_of([rule.label(coreset, centers) for centers in solutions])
         return rule.label(data, best.centers).after(1)
-    best = _refine_best(coreset, solutions, effort, rule)
+    best = swap_centers(_refine_best(coreset, solutions, effort, rule), rule, effort)
     return best if coreset is data else lloyd(assign(data, best.centers, rule), rule, effort)
 
 
@@ -109,7 +118,7 @@ def _refine_best(
     data: Weighted, solutions: list[list[np.ndarray]], effort: Effort, rule: ShortMedian
 ) -> Clustering:
     """Refine all solutions briefly and the most promising to the end, and return the best."""
-    cells, finalists = _CELLS_PER_STEP * data.series.lengths.sum(), []
+    cells, finalists = _cells(data), []
     starts = rule.job.map(partial(_try, data, rule.length, effort), solutions, cells)
     for _ in range(min(_FINALISTS, len(starts))):
         finalists.append(best_of(starts))

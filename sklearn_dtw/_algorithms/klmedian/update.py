@@ -6,10 +6,10 @@ from ..._engine.aligned_sums import Cluster
 from ..._engine.collection import Collection
 from ..._engine.klmedian.medians import median_step
 from ..._engine.klmedian.simplification import is_cubic, simplify_all
-from ..._engine.resampling import resampled
 from ..lloyd import CenterRule
 
-# Longer series are averaged down to this many steps before they are simplified.
+# These constants change results.
+# Longer series are simplified greedily, since the optimum takes quadratic or cubic time.
 MAX_STEPS, MAX_CUBIC_STEPS = 256, 128
 # A series this near its centre, against the mean distance, pulls no harder if nearer.
 _NEAR = 0.01
@@ -37,6 +37,5 @@ class ShortMedian(Median):
 
     def centers_of(self, series: Collection) -> Collection:
         p = self.job.metric.p
-        most = max(MAX_CUBIC_STEPS if is_cubic(p, series.n_channels) else MAX_STEPS, self.length)
-        series = resampled(series, np.minimum(series.lengths, most))
-        return simplify_all(series, self.length, p, self.job.n_jobs)
+        most = MAX_CUBIC_STEPS if is_cubic(p, series.n_channels) else MAX_STEPS
+        return simplify_all(series, self.length, p, self.job.n_jobs, greedy_above=most)

@@ -11,18 +11,25 @@ from ..._engine.resampling import resampled
 from ..._warnings import warn
 from ..coresets.sampling import sample_stratified, sensitivities
 from ..job import Effort, Job
-from ..lloyd import Clustering, assign, best_of, lloyd, step
+from ..lloyd import CenterRule, Clustering, assign, best_fit, best_of, lloyd, step
 from ..method import Method
 from ..seeding import at_random, plus_plus
+from ..swaps import swap_centers
 from ..weighted import Weighted
+from .spare_steps import SubgradientWithSpareSteps
 from .updates import MajorizeMinimize, Subgradient, default_mean_length, trial_rates
 
 # All constants here change results.
+# Starts that one fit compares. With swaps to follow, more gain under 0.5%.
+STARTS = 3
 # Rows a cluster on which starts are compared. Short series get more, up to this many
 # cells, since their rows cost less than the calls around them.
 _FEWEST_START_ROWS, _MOST_START_ROWS, _START_CELLS = 16, 128, 2**16
 # Rows a cluster, and the most rounds, in which centres settle before a much larger input.
 WORKING_ROWS, _WORKING_ROUNDS = 500, 30
+
+# Speed only: about how often a start or a fit compares each series with each centre.
+_ROUNDS = 8
 
 
 def _sample(rough: Clustering, size: int, job: Job) -> Weighted:
@@ -57,17 +64,25 @@ class KMeans(Method):
             )
 
     def fit(self, data: Weighted, job: Job) -> Clustering:
+        length = self.length(data, job.metric)
+        if isinstance(self.init, str):
+            cells = _ROUNDS * self.n_clusters * job.metric.cells(data.series.lengths, length).sum()
+            return best_fit(self._fit_once, data, self.effort.n_fits, cells, job)
+        # Given centres are improved where they stand, so that their labels keep their meaning.
+        given = resampled(self.init, self.center_length or self.init.lengths, repeats=True)
+        exact, rule = MajorizeMinimize(length, job), _rule(self.mean, length, job)
+        return _polished(lloyd(assign(data, list(given), exact), rule, self.effort), rule)
+
+    def _fit_once(self, data: Weighted, job: Job) -> Clustering:
         k, length, mean = self.n_clusters, self.length(data, job.metric), self.mean
-        if not isinstance(self.init, str):
-            given = resampled(self.init, self.center_length or self.init.lengths, repeats=True)
-            return _converge(data, list(given), mean, self.effort, job)
         cells = job.metric.cells(data.median_length(), length) * data.series.n_channels
         n_rows = k * int(
             np.clip(_START_CELLS // (k * k * cells), _FEWEST_START_ROWS, _MOST_START_ROWS)
         )
         if len(data) <= 1.5 * n_rows:
             return _converge(data, self._best_start(data, length, job), mean, self.effort, job)
-        rough = plus_plus(data, k, MajorizeMinimize(length, job), greedy=False)
+        exact = MajorizeMinimize(length, job)
+        rough = plus_plus(data, k, exact, greedy=False)
         centers = self._best_start(_sample(rough, n_rows, job), length, job)
         if len(data) <= 2 * WORKING_ROWS * k:
             return _converge(data, centers, mean, self.effort, job)
@@ -75,10 +90,10 @@ class KMeans(Method):
         settled = _converge(
             sample, centers, mean, Effort(1, _WORKING_ROUNDS, self.effort.tol / 4), job
         )
-        return _converge(data, settled.centers, "mm", self.effort, job)
+        return lloyd(assign(data, settled.centers, exact), exact, self.effort)
 
     def _best_start(self, sample: Weighted, length: int, job: Job) -> list[np.ndarray]:
-        cells = 8 * self.n_clusters * job.metric.cells(sample.series.lengths, length).sum()
+        cells = _ROUNDS * self.n_clusters * job.metric.cells(sample.series.lengths, length).sum()
         starts = job.map(self._start, [(sample, length)] * self.effort.n_starts, cells)
         return best_of(starts).centers
 
@@ -92,13 +107,20 @@ class KMeans(Method):
         return step(plus_plus(sample, self.n_clusters, rule, greedy=True), rule)
 
 
+def _rule(mean: str, length: int, job: Job) -> CenterRule:
+    return (SubgradientWithSpareSteps if mean == "ssg" else MajorizeMinimize)(length, job)
+
+
+def _polished(state: Clustering, rule: CenterRule) -> Clustering:
+    """Take out the noise of the last subgradient steps with one MM step."""
+    if not isinstance(rule, Subgradient):
+        return state
+    return step(state, MajorizeMinimize(rule.length, rule.job)).after(state.n_iter)
+
+
 def _converge(
     data: Weighted, centers: list[np.ndarray], mean: str, effort: Effort, job: Job
 ) -> Clustering:
-    length = max(map(len, centers))
-    exact = MajorizeMinimize(length, job)
-    if mean == "mm":
-        return lloyd(assign(data, centers, exact), exact, effort)
-    state = lloyd(assign(data, centers, exact), Subgradient(length, job), effort)
-    # One MM step takes out the noise of the last subgradient steps.
-    return step(state, exact).after(state.n_iter)
+    rule, exact = _rule(mean, len(centers[0]), job), MajorizeMinimize(len(centers[0]), job)
+    state = lloyd(assign(data, centers, rule), rule, effort)
+    return _polished(swap_centers(state, rule, effort, exact), rule)

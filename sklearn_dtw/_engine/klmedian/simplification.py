@@ -1,12 +1,18 @@
 """Simplification (Proposition 37): the best series of a few points, run by run."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
+from ..._kernels.klmedian import long_series
 from ..._kernels.klmedian.simplification import MEAN, MEDIAN, VERTEX, split_into_runs
 from ..collection import Collection, frozen, starts_of
 from ..limits import check_simplification
 from ..parallel import map_chunks
 from .medians import power_centers
+
+_CELLS_PER_MERGE = 2000  # speed only: what merging two runs costs, in table cells
 
 
 def _kind(p: float, n_channels: int) -> int:
@@ -39,17 +45,50 @@ def check_simplifiable(series: Collection, length: int, p: float) -> None:
         check_simplification(longest, length, is_cubic(p, series.n_channels))
 
 
-def simplify_all(series: Collection, length: int, p: float, n_jobs: int | None) -> Collection:
-    check_simplifiable(series, length, p)
+def _shorten_greedily(series: Collection, length: int, p: float) -> np.ndarray:
+    """Return `length` points for each of some longer series, in time that is near linear."""
+    series = series.compact()
+    means, sizes = series.values.copy(), np.ones(len(series.values), np.int64)
+    for start, stop in zip(series.starts, series.starts + series.lengths, strict=True):
+        long_series.merge_runs(means[start:stop], length, sizes[start:stop])
+    means, sizes = means[sizes > 0], sizes[sizes > 0]
+    return means if p == 2 else power_centers(series.values, np.ones(sizes.sum()), sizes, p, means)
+
+
+def _shorten_rows(
+    shorten: Callable[[Collection, int, float], np.ndarray],
+    series: Collection,
+    out: Collection,
+    p: float,
+    cells: np.ndarray,
+    n_jobs: int | None,
+) -> None:
+    """Write shortened series into the steps of `out`, whose series are equally long."""
+
+    def shorten_chunk(rows: slice) -> None:
+        out.values[out.take(rows).steps()] = shorten(series.take(rows), int(out.lengths[0]), p)
+
+    if len(series):
+        map_chunks(shorten_chunk, cells, n_jobs, multiple=1)
+
+
+def simplify_all(
+    series: Collection, length: int, p: float, n_jobs: int | None, greedy_above: float = math.inf
+) -> Collection:
+    """Simplify each series: optimally or, if it has over `greedy_above` steps, greedily."""
     simple = Collection(series.values, series.starts, np.minimum(series.lengths, length)).compact()
-    rows = np.flatnonzero(series.lengths > length)
+    is_longer, is_greedy = series.lengths > length, series.lengths > greedy_above
+    if len(rows := np.flatnonzero(is_longer & ~is_greedy)):
+        check_simplifiable(series.take(rows), length, p)
     lengths = series.lengths[rows]
-    work = lengths**2 * (length / 2 + 8 + is_cubic(p, series.n_channels) * lengths / 2)
-
-    def shorten(part: slice) -> None:
-        steps = simple.take(rows[part]).steps()
-        simple.values[steps] = _shorten(series.take(rows[part]), length, p)
-
-    if len(rows):
-        map_chunks(shorten, work, n_jobs, multiple=1)
+    cells = lengths**2 * (length / 2 + 8 + is_cubic(p, series.n_channels) * lengths / 2)
+    _shorten_rows(_shorten, series.take(rows), simple.take(rows), p, cells, n_jobs)
+    rows = np.flatnonzero(is_longer & is_greedy)
+    cells = _CELLS_PER_MERGE * series.lengths[rows]
+    _shorten_rows(_shorten_greedily, series.take(rows), simple.take(rows), p, cells, n_jobs)
     return simple
+
+
+def count_turns(series: np.ndarray, swings: np.ndarray) -> int:
+    """Return the most rises and falls in a channel that exceed that channel's swing."""
+    return long_series.count_turns(frozen(series), swings)
