@@ -1,61 +1,79 @@
-"""Turn a long pandas table into series and their ids."""
-
-from __future__ import annotations
+"""Turn a long table into series and their ids."""
 
 from collections.abc import Hashable, Iterable
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from .._boundary.long_tables.columns import find_column, refuse_row_numbers, value_labels
-from .._boundary.long_tables.entries import read_ids, read_times, read_values
+from .._boundary.long_tables.columns import as_pandas, find_column, value_labels
+from .._boundary.long_tables.entries import count_rows, read_ids, read_times, read_values
 from .._boundary.long_tables.rows import sort_rows
-from .._boundary.long_tables.time_grid import grid_positions
+from .._boundary.long_tables.time_grid import find_grid
+from .._boundary.parameters import check_choice, check_flag
 from .._boundary.public import public
+from .._boundary.tables import check_no_keys
+from .._engine.collection import Collection
 
-if TYPE_CHECKING:
-    import pandas as pd
+_NAME_THE_VALUES = (
+    "Name the columns to use with values=[...]; reset_index(drop=True) leaves no row numbers."
+)
 
 
 @public
 def series_from_frame(
-    frame: pd.DataFrame,
+    frame: Any,
     *,
-    id: Hashable,
-    time: Hashable,
+    id: Hashable | list[Hashable],
+    time: Hashable | None,
     values: Hashable | Iterable[Hashable] | None = None,
-) -> tuple[list[np.ndarray], np.ndarray]:
+    start: str | None = None,
+    step: Any = None,
+    return_times: bool = False,
+) -> tuple[Any, ...]:
     """Turn a long table, with one row for each id and time, into series.
 
     Parameters
     ----------
-    frame : pandas.DataFrame
+    frame : pandas, polars or Arrow table
         The table, with its rows in any order. Rows with no id, no time and no
         values are skipped. The table is not changed.
-    id : column label
-        The column or index level that says which series a row belongs to.
-    time : column label
-        The column or index level that orders the rows of a series: numbers,
-        dates, date times, times of day, timedeltas or periods, but not text.
+    id : column label or list of column labels
+        The columns or index levels that say which series a row belongs to.
+    time : column label or None
+        The column or index level that orders the rows of a series: numbers, dates,
+        date times, times of day, timedeltas or periods, but not text. With None, each
+        series is its rows in the table's order.
     values : column label or list of column labels, default=None
         The numeric columns that become the channels, in this order. By default,
         all columns other than `id` and `time`.
+    start : {"own", "shared"}, default=None
+        Whether each series begins at its own first time, or at the table's, with a
+        leading gap. None is "own", with a warning if the series overlap in time but
+        start at clearly different times.
+    step : number, str or timedelta, default=None
+        The step of the grid: a number for numeric times, and otherwise a duration or a
+        pandas frequency such as "15min", "B" or "MS". By default it is inferred.
+    return_times : bool, default=False
+        Whether to return each series' times as well.
 
     Returns
     -------
     series : list of ndarray of shape (length, n_channels)
-        One float64 array for each id, from its own first time to its own last.
-        Empty cells, and steps of the grid that the series lacks, are NaN.
+        One float64 array for each id, which ends at its own last time. Empty entries,
+        and steps of the grid that the series lacks, are NaN.
     ids : ndarray of shape (n_series,)
-        The sorted ids; ``series[i]`` belongs to ``ids[i]``.
+        The sorted ids, as tuples for several columns; ``series[i]`` belongs to ``ids[i]``.
+    times : list of pandas.Index
+        With `return_times`, the time of each step of each series, gaps included.
 
     Raises
     ------
     ValueError
-        If a column is not found, a row lacks its id or time, an id has two
-        rows at one time, ids are floats too large to be exact, or `values` is
-        None and a column looks like saved row numbers.
+        If a column is not found, a row lacks its id or time, an id has two rows at one
+        time, or the times do not fit `step` or one calendar. Without `step`, also if a
+        stray time, a finer series or a week code would stretch the series. Without
+        `values`, also if a column holds ids, times or row numbers.
     TypeError
         If times or values are held as text or another unusable type.
 
@@ -67,13 +85,9 @@ def series_from_frame(
 
     Notes
     -----
-    The table's step is the smallest spacing between successive rows of one series.
-    Date times are counted in business days, days or calendar months where those
-    fit, and so are numbers that all spell dates, such as 202401 or 20240131. The
-    times are regular if every spacing is a whole number of steps, to within a tenth
-    of a step; at least one spacing in ten is a single step; and the mean spacing is
-    at most ten steps. Otherwise each series is its rows in time order, with nothing
-    inserted.
+    The inferred step is the smallest spacing between successive rows of one series.
+    Date times are counted in business days, days or calendar months where those fit.
+    :ref:`tables` gives the rules.
 
     Examples
     --------
@@ -91,29 +105,37 @@ def series_from_frame(
     ['a', 'b']
     >>> [one.ravel().tolist() for one in series]
     [[1.0, 2.0, nan, 4.0], [5.0, 6.0]]
+    >>> late = frame[frame["load"] != 5]
+    >>> series_from_frame(late, id="meter", time="hour", start="shared")[0][1].ravel()
+    array([nan,  6.])
     """
-    import pandas as pd
-
-    if not isinstance(frame, pd.DataFrame):
-        package = type(frame).__module__.partition(".")[0]
-        kind = f"{package}.{type(frame).__name__}".removeprefix("builtins.")
-        raise TypeError(
-            f"frame must be a pandas DataFrame, got {kind}. Read a file with pandas.read_csv; "
-            "convert a polars or Arrow table with to_pandas(), and a pandas Series with to_frame()."
-        )
-    id_column, time_column = find_column(frame, id), find_column(frame, time)
-    if id == time:
-        raise ValueError(f"id and time are both {id!r}; name two different columns.")
-    columns = [find_column(frame, label) for label in value_labels(frame, values, keys=[id, time])]
-    channels = [read_values(column) for column in columns]
-    ids, times = read_ids(id_column), read_times(time_column)
+    if start is not None:
+        check_choice("start", start, "own", "shared")
+    check_flag("return_times", return_times)
+    frame, id_labels = as_pandas(frame), id if isinstance(id, list) else [id]
+    keys = id_labels if time is None else [*id_labels, time]
+    columns = [find_column(frame, label) for label in keys]
+    if not id_labels or len(set(keys)) < len(keys):
+        raise ValueError(f"id and time must name different columns; got {id!r} and {time!r}.")
+    if time is None and (step is not None or start == "shared"):
+        raise ValueError("step and start='shared' need a time column, but time is None.")
+    labels = value_labels(frame, values, keys)
+    channels = [read_values(find_column(frame, label)) for label in labels]
+    ids = [read_ids(column) for column in columns[: len(id_labels)]]
+    times = count_rows(ids) if time is None else read_times(columns[-1])
     rows = sort_rows(ids, times, channels)
+    readings = np.array([channel[rows.order] for channel in channels]).T
     if values is None:
-        refuse_row_numbers(columns, rows)
+        check_no_keys(
+            labels, Collection(readings, rows.starts, rows.lengths), "frame", _NAME_THE_VALUES
+        )
 
-    positions = grid_positions(times, rows)
-    steps = np.full((positions[-1] + 1, len(channels)), np.nan)
-    for target, channel in zip(steps.T, channels, strict=True):
-        target[positions] = channel[rows.order]
-    bounds = [0, *positions[1:][~rows.same_series].tolist(), len(steps)]
-    return [steps[start:stop] for start, stop in pairwise(bounds)], np.array(ids.distinct)
+    grid = find_grid(times, rows, start, step)
+    steps = np.full((grid.positions[-1] + 1, len(channels)), np.nan)
+    steps[grid.positions] = readings
+    spans = [slice(*bounds) for bounds in pairwise([*grid.starts.tolist(), len(steps)])]
+    series = [steps[span] for span in spans]
+    if not return_times:
+        return series, rows.ids
+    all_times = grid.all_times(rows).rename(time)
+    return series, rows.ids, [all_times[span] for span in spans]

@@ -128,14 +128,25 @@ def _pack_array(data: Any, name: str) -> Layout:
     return Layout(rows, True, is_cube, headings, axis.trailing_nan, labels[0], axis.times)
 
 
-def _shared_times(indexes: list[Any], n_series: int) -> np.ndarray | None:
+def _shared_times(indexes: list[Any], n_series: int, name: str) -> np.ndarray | None:
     """Return the dates or numbers of an index that every series has."""
     if len(indexes) < n_series or not all(map(indexes[0].equals, indexes)):
         return None
-    if indexes[0].dtype.kind == "M":
-        return indexes[0].tz_localize(None).to_numpy()
-    axis = axis_of(as_text(indexes[0]))
-    return axis.times if len(axis.steps) == len(indexes[0]) else None
+    index = indexes[0]
+    if index.dtype.kind in "iufM":
+        return (
+            index.tz_localize(None).to_numpy()
+            if index.dtype.kind == "M"
+            else as_floats(index, name)
+        )
+    # Labels that are text are the headings of a table's rows, and may hold strays too.
+    axis = axis_of(labels := as_text(index))
+    if axis.steps and (others := sorted(set(labels) - set(axis.steps))):
+        raise ValueError(
+            f"The series of {name} have the entries {others[:6]} beside the steps "
+            f"{axis.steps[0]!r} to {axis.steps[-1]!r}. Drop them from the table, or pass arrays."
+        )
+    return axis.times
 
 
 def _pack_sequence(ids: Any, items: Iterable[Any], name: str, first_row: int) -> Layout:
@@ -169,7 +180,7 @@ def _pack_sequence(ids: Any, items: Iterable[Any], name: str, first_row: int) ->
     values = np.empty((lengths.sum(), series[0].shape[1]))
     rows = Collection.end_to_end(np.concatenate(series, out=values), lengths)
     check_no_keys(headings, rows, name, _DROP_FROM_SERIES)
-    times = _shared_times(indexes, len(series))
+    times = _shared_times(indexes, len(series), name)
     return Layout(rows, False, has_channel_axis, headings, ids=ids, times=times)
 
 

@@ -6,17 +6,20 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
-from dateutil import parser
 
 Headings = tuple[str, ...]
 
-_DATE_NAMES = parser.parserinfo.MONTHS + parser.parserinfo.WEEKDAYS
-_DATE_WORD = rf"(?<![a-z])({'|'.join(sum(_DATE_NAMES, ())).lower()})(?![a-z])|(?<=\d) ?[ap]m\b"
-_NUMBER = r"(?:(?<![\w.])-)?\d+(?:\.\d+)?(?:e[-+]\d+)?"
+_DATE_NAMES = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|"
+    "oct(ober)?|(nov|dec)(ember)?|(mon|fri|sun)(day)?|tue(s|sday)?|wed(nesday)?|thu(rs?|rsday)?|"
+    "sat(urday)?"
+)
+_DATE_WORD = rf"(?<![a-z])({_DATE_NAMES})(?![a-z])|(?<=\d) ?[ap]m\b"
+_NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?"
 _YEAR = r"(?<![\d.])(18|19|20)\d\d(\d\d){0,5}(?!\d)"  # also at the head of 20240131
 _CALENDAR = re.compile(rf"{_DATE_WORD}|{_YEAR}|\d:\d\d|\d/\d|\d[-.]\d+[-.]\d")
 _PART_OF_NUMBER = re.compile(rf"{_DATE_WORD}|(?<=\d)(st|nd|rd|th|e[-+]\d+)\b")
@@ -24,6 +27,11 @@ _PART_OF_NUMBER = re.compile(rf"{_DATE_WORD}|(?<=\d)(st|nd|rd|th|e[-+]\d+)\b")
 _GENERATED_STEMS = "x", "dtwsimplifier"
 # Stands in for the parts that a date leaves out. It is a Monday in a leap year.
 _NO_DATE = datetime(1624, 1, 1)
+_DATE_FORMATS = (
+    "%Y %m %d,%d %m %Y,%m %d %Y,%y %m %d,%d %m %y,%m %d %y,%d %b %Y,%d %b %y,%b %d %Y,"
+    "%Y %m,%Y%m,%m %Y,%b %Y,%b %y,%Y %b,%m %d,%d %m,%b %d,%d %b,%b,%a,"
+)
+_CLOCK_FORMATS = ",%H:%M,%H:%M:%S,%I %p,%I:%M %p"
 
 
 class Axis(NamedTuple):
@@ -36,13 +44,6 @@ class Axis(NamedTuple):
     is_ordered: bool = True
 
     @property
-    def counts_steps(self) -> bool:
-        """Tell whether the numbers are 0, 1, 2 and so on, or the same from 1."""
-        if self.is_calendar or self.times is None:
-            return False
-        return self.times[0] in (0, 1) and bool((np.diff(self.times) == 1).all())
-
-    @property
     def is_generated(self) -> bool:
         return self.stem in _GENERATED_STEMS and self.steps[0] == f"{self.stem}0"
 
@@ -51,7 +52,8 @@ class Axis(NamedTuple):
         """Say what NaN at the end of a row is under these headings."""
         if self.is_calendar:
             return "missing"
-        is_position = self.counts_steps and self.stem in ("", "column")  # the latter in polars
+        times = self.times if self.stem in ("", "column") else None  # the latter in polars
+        is_position = times is not None and times[0] in (0, 1) and (np.diff(times) == 1).all()
         return "padding" if is_position or self.is_generated else "unclear"
 
 
@@ -71,35 +73,47 @@ def _is_ordered(times: list[Any]) -> bool:
     return n_falls <= 1 or n_falls == len(times) - 1
 
 
-def _date_readings(texts: list[str]) -> list[list[datetime]]:
-    """Return each way to read the texts as dates: 1/2/20 has two."""
+@lru_cache(maxsize=32)
+def date_readings(texts: Headings) -> list[list[datetime]]:
+    """Return the texts as dates, in each format that fits them all: 1/2/20 has several."""
     with suppress(ValueError):
         return [[datetime.fromisoformat(text) for text in texts]]
-    readings: list[list[datetime]] = []
-    for day_first in False, True:
-        with suppress(ValueError, OverflowError):
-            dates = [parser.parse(t, default=_NO_DATE, dayfirst=day_first) for t in texts]
-            readings += [dates] * (dates not in readings)
+    fields = [" ".join(re.findall(r"[\d:]+|(?<![a-z])[a-z]{1,3}", t.lower())) for t in texts]
+    readings = []
+    for parts in product(_DATE_FORMATS.split(","), _CLOCK_FORMATS.split(",")):
+        form, rest = " ".join(parts).strip(), ""
+        if "%y" not in form.lower():
+            form, rest = f"{form} %Y %W", f" {_NO_DATE.year} 1"
+        with suppress(ValueError):
+            readings.append([datetime.strptime(text + rest, form) for text in fields])
     return readings
+
+
+def _unevenness(dates: list[datetime]) -> float:
+    spacings = [abs(later - earlier) for earlier, later in pairwise(dates)]
+    return max(spacings) / min(spacings) if spacings and all(spacings) else np.inf
 
 
 def _times(steps: Headings, is_calendar: bool) -> tuple[np.ndarray | None, bool]:
     """Return the steps' numbers or dates, if those are certain, and whether they are in order."""
-    prefix = "".join(re.findall(r"^\D*[ _]", steps[0]))  # as in sales_2024-01
+    prefix = "".join(re.findall(r"^\D*[ _]|^X", steps[0]))  # as in sales_2024-01, or from R
     prefix = prefix if all(step.startswith(prefix) for step in steps) else ""
-    texts = [step.removeprefix(prefix).lower() for step in steps]
-    numbers = [re.findall(_NUMBER, text) for text in texts]
-    if is_calendar and not all(re.fullmatch(r"[xy]?\d{4,6}(\.0)?", text) for text in texts):
-        readings = _date_readings([text.upper() for text in texts])
-        with suppress(TypeError):  # only some have a time zone
-            ordered = [dates for dates in readings if _is_ordered(dates)]
-            return _as_array(ordered[0]) if len(ordered) == 1 else None, bool(
-                ordered or not readings
-            )
-    elif all(len(found) == 1 for found in numbers):
-        times = [float(found[0]) for found in numbers]
-        return np.array(times), _is_ordered(times)
-    return None, True
+    texts = tuple(step.removeprefix(prefix) for step in steps)
+    if is_calendar and (readings := date_readings(texts)):
+        if len({date.tzinfo is None for date in readings[0]}) > 1:
+            return None, True
+        ordered = [dates for dates in readings if _is_ordered(dates)]
+        if len(ordered) > 1:  # one format must give clearly the evenest steps
+            least = min(map(_unevenness, ordered))
+            ordered = [dates for dates in ordered if _unevenness(dates) <= 1.2 * least]
+        return _as_array(ordered[0]) if len(ordered) == 1 else None, bool(ordered)
+    numbers = [set(re.findall(_NUMBER, text)) for text in texts]
+    if any(len(found) != 1 for found in numbers) or re.search(_DATE_WORD, texts[0].lower()):
+        return None, True
+    times = np.array([float(*found) for found in numbers])
+    if (times <= 0).all() and (np.diff(times) < 0).all():  # the dash in t-1, t-2 is no sign
+        times = np.abs(times)
+    return times, _is_ordered(list(times))
 
 
 def _as_array(dates: list[datetime]) -> np.ndarray | None:
@@ -122,6 +136,8 @@ def axis_of(headings: Headings) -> Axis:
     pairs = zip(headings, stems, strict=True)
     steps = tuple(one for one, own in pairs if own == stem or (stem and one.lower() == stem))
     is_calendar = all(_CALENDAR.search(step.lower()) for step in steps)
+    if is_calendar and steps[0].isdigit() and len(steps[0]) > 4:  # a date, or else a long id
+        is_calendar = bool(date_readings(steps))
     return Axis(steps, stem, is_calendar, *_times(steps, is_calendar))
 
 

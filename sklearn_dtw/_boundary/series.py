@@ -45,7 +45,7 @@ class Input:
     @property
     def times(self) -> np.ndarray | None:
         """Each step's date (datetime64) or number (float); None if the input has none."""
-        return self.layout.times
+        return None if self.layout.times is None else self.layout.times.copy()
 
 
 def _row_of(step: Any, rows: Collection) -> int:

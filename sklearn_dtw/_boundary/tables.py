@@ -8,7 +8,7 @@ import numpy as np
 
 from .._engine.collection import Collection
 from .arrays import as_frame, is_a
-from .headings import Axis, Headings, as_text, axis_of
+from .headings import Axis, Headings, as_text, axis_of, date_readings
 
 _TIME_WORD = (
     "t|date|(date)?time(stamp|point|step)?s?|step|period|year|quarter|month|week|(week)?day|"
@@ -20,6 +20,7 @@ _STEP_WORD = rf"{_TIME_WORD}|h|hh|hr|he|d|wk|min|lag|slot|interval|(hour|day|wee
 _DAYS_BY_WIDTH = {7: 7, 168: 7, 31: 28}
 _DAYS_BY_WIDTH |= dict.fromkeys([24, 25, 48, 96, 144, 288, 1440], 1)
 _DAYS_BY_WIDTH |= dict.fromkeys([12, 52, 53, 365, 366], 365)
+_BY_NUMBER = r"lambda c: c.astype(str).str.extract(r'(\d+)', expand=False).astype(int)"
 # Among fewer entries, a measurement may count evenly, or have no repeat, by chance.
 _FEWEST_TO_COUNT, _FEWEST_DISTINCT = 8, 20
 # So many entries of a column, and of an index, show what it is.
@@ -48,19 +49,20 @@ def _names_time(name: Any, words: str = _TIME_WORD) -> bool:
 
 
 def _are_dates(entries: Any) -> bool:
-    """Tell dates, also as text, from ids, which may be numbers or contain a year."""
+    """Tell dates, durations and periods, also as text, from ids."""
+    if entries.dtype.kind in "biufmM" or is_a(entries, "pandas", "PeriodIndex"):
+        return entries.dtype.kind not in "biuf"
     sample = as_text(entries[:_INDEX_SAMPLE])
-    axis = axis_of(sample)
-    is_plain = len(axis.stem) <= 2 or axis.stem == "days"  # 2024Q1, 2024-01-01T00:00Z
-    is_number = all(re.fullmatch(r"[A-Za-z]*[\d]+(\.\d+)?", entry) for entry in sample)
-    return axis.is_calendar and axis.steps == sample and is_plain and not is_number
+    is_code = bool(sample) and all(re.fullmatch(r"\d{4}\W?[QWM]\d\d?", one) for one in sample)
+    is_dated = axis_of(sample).is_calendar and not sample[0].isdigit()
+    return is_code or (is_dated and bool(date_readings(sample)))
 
 
 def _time_level(index: Any) -> Any:
     """Return the level of a pandas index that runs through time, or None."""
     for number, label in enumerate(() if index is None else index.names):
         level = index.get_level_values(number)
-        if _names_time(label) or (level.dtype.kind not in "biuf" and _are_dates(level)):
+        if _names_time(label) or _are_dates(level):
             return level
     return None
 
@@ -71,7 +73,7 @@ def _are_steps(axis: Axis, label: Any, rows: Any) -> bool:
     if axis.is_calendar or axis.is_generated or any(_names_time(w, _STEP_WORD) for w in words):
         return True
     days = _DAYS_BY_WIDTH.get(len(axis.steps))
-    if words or days is None or not axis.counts_steps:
+    if words or days is None or (axis.times is not None and axis.times[0] > 1):
         return False
     if rows.dtype.kind != "M":
         return True
@@ -105,21 +107,24 @@ def check_wide(data: Any, labels: Sequence[Any], name: str) -> Axis:
             "separator, as in pandas.read_csv(file, sep=';', decimal=',')."
         )
     rows = _time_level(index)
-    if rows is None and index is not None and not axis.steps:
+    if rows is None and index is not None and len(axis.steps) < _FEWEST_TO_COUNT:
+        # Under so few steps, several levels make a panel, and unnamed numbers may be years.
         years = axis_of(as_text(index[:_INDEX_SAMPLE]))
-        is_time = index.nlevels > 1 or (years.is_calendar and len(years.steps) > _FEWEST_TO_COUNT)
-        rows = index if is_time else None
+        are_years = years.is_calendar and not years.stem and len(years.steps) > _FEWEST_TO_COUNT
+        rows = index if index.nlevels > 1 or (are_years and not axis.steps) else None
     if rows is not None and not _are_steps(axis, label, rows):
         transposed = f"{name}.transpose({label!r}, ...)" if frame is None else f"{name}.T"
         raise _time_down_the_rows(f"The index of {name}", transposed, name)
     if frame is not None:
         _check_columns(frame, axis, label, name)
     if not axis.is_ordered:
+        key = "pandas.to_datetime" if axis.is_calendar else _BY_NUMBER
+        shown = ", ".join([*axis.steps[:3], "...", axis.steps[-1]])
         raise ValueError(
-            f"The headings of {name} are out of order, as in {', '.join(axis.steps[:4])}, but "
-            f"columns are read as successive steps. Sort them as numbers or dates, as in "
-            f"{name}.rename(columns=pandas.to_datetime).sort_index(axis=1). If they are the file's "
-            f"first series, read it with header=None. Otherwise pass numpy.asarray({name})."
+            f"The headings of {name} are out of order, or sorted as text ({shown}), but "
+            f"columns are read as successive steps. Sort them, as in {name}.sort_index(axis=1, key="
+            f"{key}). If they are the file's first series, read it with header=None. If the order "
+            f"is meant, pass numpy.asarray({name})."
         )
     return axis
 
@@ -171,17 +176,11 @@ def _is_key(label: Any, entries: np.ndarray, lengths: np.ndarray) -> bool:
     return is_distinct and np.ptp(entries[known]) < 2 * np.count_nonzero(known)
 
 
-def key_columns(labels: Sequence[Any], series: Collection) -> list[Any]:
-    """Return the channels that number the series or their steps, unless all would."""
-    if len(labels) < 2:
-        return []
-    pairs = zip(labels, series.values.T, strict=True)
-    keys = [label for label, entries in pairs if _is_key(label, entries, series.lengths)]
-    return keys if len(keys) < len(labels) else []
-
-
 def check_no_keys(labels: Sequence[Any], series: Collection, name: str, mend: str) -> None:
-    if keys := key_columns(labels, series):
+    """Refuse channels that number the series or their steps, unless no other would be left."""
+    pairs = zip(labels, series.values.T, strict=True) if len(labels) > 1 else ()
+    keys = [label for label, entries in pairs if _is_key(label, entries, series.lengths)]
+    if 0 < len(keys) < len(labels):
         raise ValueError(
             f"The column(s) {keys} of {name} hold times, ids or row numbers by their look, and "
             f"would be read as measurements. {mend.format(name=name, keys=keys)}"
@@ -191,13 +190,11 @@ def check_no_keys(labels: Sequence[Any], series: Collection, name: str, mend: st
 def check_one_series(labels: Sequence[Any], name: str) -> None:
     """Check the labels of one series: its steps, and then its channels."""
     index, *channels = labels
-    if index is not None and index.dtype.kind in "mM":
+    if index is not None and (index.dtype.kind in "mM" or _names_time(index.name)):
         if not index.is_monotonic_increasing:
             raise ValueError(f"{name} is not in time order: sort it, as with .sort_index().")
-    elif channels:
-        is_turned = index is not None and _time_level(channels[0]) is not None
-        if (is_turned or _are_dates(channels[0])) and _time_level(index) is None:
-            raise ValueError(
-                f"The headings of {name} run through time, but the steps of one series go down "
-                "its rows, with a column for each channel. Transpose it with .T."
-            )
+    elif channels and index is not None and _time_level(channels[0]) is not None:
+        raise ValueError(
+            f"The headings of {name} run through time, but the steps of one series go down its "
+            "rows, with a column for each channel. Transpose it with .T."
+        )

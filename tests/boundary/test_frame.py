@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 from dateutil.parser import isoparse
@@ -16,7 +17,7 @@ from sklearn_dtw import series_from_frame
 # A regular table must not warn that its times are irregular.
 pytestmark = pytest.mark.filterwarnings("error")
 
-nan = np.nan
+nan, DAY = np.nan, pd.Timedelta(days=1)
 
 
 def convert(frame, **options):
@@ -191,8 +192,7 @@ def test_irregular_times_keep_their_rows_and_warn(times):
         series, _ = convert(frame)
     assert caught[0].filename == __file__
     assert_series(series, [range(len(times))])
-    ranked = frame.assign(t=frame.groupby("id")["t"].rank())
-    assert_series(convert(ranked)[0], series)
+    assert_series(convert(frame.sort_values("t"), time=None, values="x")[0], series)
 
 
 def test_categorical_ids_sort_by_value_and_omit_unused_categories(table):
@@ -276,10 +276,10 @@ HISTORIES = {
 
 
 @pytest.mark.parametrize("history", HISTORIES.values(), ids=HISTORIES)
-@pytest.mark.parametrize("name", ["index", "level_0"])
+@pytest.mark.parametrize("name", ["index", "row"])
 def test_reset_index_does_not_add_a_channel(readings, history, name):
     frame = history(readings).reset_index(names=name)
-    with pytest.raises(ValueError, match=rf"'{name}' looks like row numbers.*drop=True"):
+    with pytest.raises(ValueError, match=rf"'{name}'.* row numbers.*drop=True"):
         convert(frame)
     assert convert(frame, values=[name, "x"])[0][0].shape[1] == 2
 
@@ -335,11 +335,16 @@ def test_bad_column_is_named(columns, error, message):
     ("options", "error", "message"),
     [
         ({"id": "ID"}, ValueError, r"no column 'ID'; it has \['id', 't', 'x'\]"),
-        ({"time": None}, ValueError, "no column None"),
+        ({"time": None}, ValueError, r"\['t'\] of frame hold times"),
+        ({"time": None, "step": 1}, ValueError, "need a time column"),
+        ({"start": "first"}, ValueError, "start must be one of 'own', 'shared'"),
+        ({"step": "1h"}, ValueError, "step must be a positive number"),
+        ({"step": 0}, ValueError, "step must be a positive number"),
+        ({"step": 2}, ValueError, r"do not fit step, as from 9 to 10 \(series 'a'\)"),
         ({"values": ["x", "y"]}, ValueError, "no column 'y'"),
         ({"values": []}, ValueError, "no value column"),
-        ({"time": "id"}, ValueError, "two different columns"),
-        ({"id": ["id", "x"]}, TypeError, "one column label"),
+        ({"time": "id"}, ValueError, "different columns"),
+        ({"time": ["t", "x"]}, TypeError, "one column label"),
     ],
 )
 def test_bad_arguments(table, options, error, message):
@@ -348,11 +353,147 @@ def test_bad_arguments(table, options, error, message):
 
 
 def test_unusable_tables(table):
-    with pytest.raises(TypeError, match="pandas DataFrame, got str"):
+    with pytest.raises(TypeError, match="Arrow table, got str"):
         convert("readings.csv")
-    with pytest.raises(TypeError, match=r"got polars\.DataFrame.*to_pandas"):
-        convert(type("DataFrame", (), {"__module__": "polars.dataframe.frame"})())
+    with pytest.raises(TypeError, match=r"got LazyFrame.*collect"):
+        convert(pl.from_pandas(table).lazy())
     with pytest.raises(ValueError, match="no rows"):
         convert(table[:0])
     with pytest.raises(ValueError, match="Several columns are named 'x'"):
         convert(table[["id", "t", "x", "x"]])
+
+
+@pytest.mark.parametrize("library", [pl.from_pandas, pa.Table.from_pandas])
+def test_a_long_table_of_any_library(table, library):
+    series, ids = convert(library(table.assign(t=pd.Timestamp("2024") + table["t"] * DAY)))
+    assert ids.tolist() == ["a", "b"]
+    assert_series(series, TABLE_SERIES)
+
+
+def test_several_id_columns_and_the_order_of_the_rows():
+    text = "site,day,x\nb,2,4\na,10,1\n,,\nb,10,3\na,10,0\nb,2,\nb,2,5\n"
+    frame = pd.read_csv(io.StringIO(text))
+    series, ids, times = convert(frame, id=["site", "day"], time=None, return_times=True)
+    assert ids.tolist() == [("a", 10), ("b", 2), ("b", 10)]
+    assert_series(series, [[1, 0], [4, nan, 5], [3]])
+    assert times[1].tolist() == [0, 1, 2]
+    with pytest.raises(ValueError, match=r"'day' is empty .* row 0"):
+        convert(frame.replace(2, nan), id=["site", "day"], time=None)
+
+
+EXACT = ["int8", "large int", "tenths", "ms", "h", "D", "B", "W", "28D", "MS", "ME", "QE", "YE"]
+EXACT += ["spring hours", "autumn hours", "clock hours", "spring days", "local months"]
+EXACT += ["local business days", "mid-month", "periods", "timedeltas", "second resolution"]
+
+
+@pytest.mark.parametrize("grid", EXACT)
+def test_a_shared_start_keeps_one_calendar_and_gaps_have_their_times(grid):
+    whole = one_series(GRIDS[grid])
+    frame = pd.concat([whole[:20].drop([1, 5, 6]), whole[12:].drop([25]).assign(id=1)])
+    series, _, times = convert(frame, start="shared", return_times=True)
+    first, second = np.arange(20.0), np.arange(30.0)
+    first[[1, 5, 6]] = second[:12] = second[25] = nan
+    assert_series(series, [first, second])
+    for found in times:
+        pd.testing.assert_index_equal(
+            found, pd.Index(whole["t"][: len(found)]), exact=False, check_exact=False
+        )
+    with pytest.warns(UserWarning, match="0 starts at .* and 1 at .*start='shared'"):
+        own, _ = convert(frame)
+    assert_series(own, [first, second[12:]])
+    assert_series(convert(frame, start="own")[0], own)
+
+
+def test_series_that_follow_one_another_get_no_warning():
+    frame = pd.DataFrame({"id": np.arange(60) // 10, "t": np.arange(60) - np.arange(60) // 10 * 3})
+    assert [len(one) for one in convert(frame.assign(x=0.5))[0]] == [10] * 6
+
+
+def test_series_on_shifted_grids_have_no_shared_calendar():
+    frame = one_series([0, 10, 20, 5, 15, 25]).assign(id=[0, 0, 0, 1, 1, 1])
+    with pytest.raises(ValueError, match="start='shared' finds no calendar"):
+        convert(frame, start="shared")
+    assert_series(convert(frame, start="shared", step=5)[0][1:], [[nan, 3, nan, 4, nan, 5]])
+
+
+@pytest.mark.parametrize(
+    ("grid", "step"),
+    [
+        ("int8", 8),
+        ("tenths", 0.1),
+        ("periods", 1),
+        ("month digits", 1),
+        ("day digits", "D"),
+        ("timedeltas", np.timedelta64(90, "s")),
+        ("autumn hours", datetime.timedelta(hours=1)),
+        ("clock hours", "2h"),
+        ("spring days", DAY),
+        *[(freq, freq) for freq in ["ms", "h", "D", "B", "W", "28D", "MS", "BME", "QE", "YE"]],
+    ],
+)
+def test_a_given_step_shows_gaps_that_the_table_does_not(grid, step):
+    series, _ = convert(one_series(GRIDS[grid])[:9:2], step=step)
+    assert_series(series, [[0, nan, 2, nan, 4, nan, 6, nan, 8]])
+
+
+def test_a_given_daily_step_counts_weekends():
+    assert len(convert(one_series(dates("B")[:6]), step="D")[0][0]) == 8
+
+
+@pytest.mark.parametrize("step", [1, "soon", "-1h", -DAY])
+def test_dates_need_a_step_with_a_unit(step):
+    with pytest.raises(ValueError, match="step must be a positive duration"):
+        convert(one_series(dates("D")), step=step)
+
+
+def test_a_step_that_would_exhaust_memory_is_refused():
+    with pytest.raises(ValueError, match=r"2\.51e\+09 steps"):
+        convert(one_series(dates("D")), step="ms")
+
+
+def panel(times, n_series=40):
+    return pd.concat([one_series(times).assign(id=id) for id in range(n_series)], ignore_index=True)
+
+
+def with_time(frame, row, time):
+    return frame.assign(t=frame["t"].mask(frame.index == row, pd.Timestamp(time)))
+
+
+def codes(base, count):
+    return [base * year + part for year in (2022, 2023) for part in range(1, count + 1)]
+
+
+STRETCHED = {
+    "early": (with_time(panel(dates("D")), 35, "2004-03-25"), "D", r"2004-03-25.*\(series 1\)"),
+    "late": (with_time(panel(dates("D")), 5, "2025-03-25"), "D", r"2025-03-25.*\(series 0\)"),
+    "weeks": (panel(codes(100, 52)), 1, "202252 to 202301.*week"),
+    "quarters": (panel(codes(10, 4)), 1, "20224 to 20231.*quarter"),
+    "days of the year": (panel(codes(1000, 365), 1), 1, "2022365 to 2023001"),
+    "finer meter": (
+        pd.concat([panel(dates("h"), 5), one_series(dates("15min")).assign(id=9)]),
+        "15min",
+        r"\(series 9\), but a longer one .*Resample",
+    ),
+}
+
+
+@pytest.mark.parametrize(("frame", "step", "message"), STRETCHED.values(), ids=STRETCHED)
+def test_flawed_times_stretch_series_only_if_the_step_is_given(frame, step, message):
+    with pytest.raises(ValueError, match=message):
+        convert(frame)
+    series, _ = convert(frame, step=step, start="own")
+    assert np.isnan(np.concatenate(series)).any()
+    assert np.isfinite(np.concatenate(series)).sum() == len(frame)
+
+
+def test_a_long_outage_and_a_closed_season_are_gaps():
+    days = pd.date_range("2024", periods=400)
+    assert len(convert(panel(days[:60].append(days[340:]), 2))[0][0]) == 400
+
+
+def test_a_repeated_daylight_saving_hour_asks_for_the_time_zone():
+    clock = pd.Series(GRIDS["autumn hours"].tz_localize(None))
+    with pytest.raises(ValueError, match=r"2024-10-27 02:00.*time zone.*tz_localize"):
+        convert(one_series(clock))
+    zoned = clock.dt.tz_localize("Europe/Berlin", ambiguous="infer")
+    assert_series(convert(one_series(zoned))[0], [range(30)])

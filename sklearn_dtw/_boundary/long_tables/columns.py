@@ -6,15 +6,23 @@ import re
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from .rows import Rows
+from ..arrays import as_frame, is_a
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# Among fewer rows, a measurement may well have no repeated value.
-_MANY_ROWS = 20
+
+def as_pandas(frame: Any) -> pd.DataFrame:
+    """Return a long table of any library in pandas, whose calendar the times need."""
+    if is_a(frame, "pandas", "DataFrame"):
+        return frame
+    if (table := as_frame(frame, "frame")) is None:
+        raise TypeError(
+            f"frame must be a pandas, polars or Arrow table, got {type(frame).__name__}. Read a "
+            "file with pandas.read_csv; convert a pandas Series with to_frame(), a lazy table "
+            "with collect(), and xarray data with to_dataframe()."
+        )
+    return table.to_pandas()
 
 
 def find_column(frame: pd.DataFrame, label: Hashable) -> pd.Series:
@@ -22,10 +30,7 @@ def find_column(frame: pd.DataFrame, label: Hashable) -> pd.Series:
     import pandas as pd
 
     if not isinstance(label, Hashable):
-        raise TypeError(
-            f"Expected one column label, got a {type(label).__name__}. To make one "
-            "id from several columns, use frame.groupby(columns).ngroup()."
-        )
+        raise TypeError(f"Expected one column label, got a {type(label).__name__}.")
     if label in frame.columns:
         column = frame[label]
         if column.ndim > 1:
@@ -88,31 +93,3 @@ def _other_labels(frame: pd.DataFrame, keys: list[Hashable]) -> list:
                 "index_col=0 to pandas.read_csv, or name the columns to use with values=[...]."
             )
     return labels
-
-
-def refuse_row_numbers(columns: list[pd.Series], rows: Rows) -> None:
-    """Keep what reset_index left behind from becoming a channel beside the measurements."""
-    if len(columns) == 1:
-        return
-    for column in columns:
-        has_default_name = re.fullmatch(r"index|level_\d+", str(column.name))
-        if has_default_name and column.dtype.kind in "iu" and _counts_rows(column, rows):
-            raise ValueError(
-                f"Column {column.name!r} looks like row numbers that reset_index() saved. Use "
-                "reset_index(drop=True), or name the columns to use with values=[...]."
-            )
-
-
-def _counts_rows(column: pd.Series, rows: Rows) -> bool:
-    """Tell row numbers, perhaps of a table since filtered, from a measurement."""
-    numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)[rows.order]
-    if not (numbers >= 0).all():
-        return False
-    # Rows that came in any order use most of a range, each number once.
-    widest_range = len(numbers) * (2 if len(numbers) >= _MANY_ROWS else 1)
-    if np.ptp(numbers) < widest_range and len(np.unique(numbers)) == len(numbers):
-        return True
-    # Rows that came series by series count one way, mostly in ones, from any start.
-    moves = np.diff(numbers)[rows.same_series]
-    is_one_way = (moves > 0).all() or (moves < 0).all()
-    return bool(is_one_way and 2 * np.count_nonzero(np.abs(moves) == 1) > len(moves))

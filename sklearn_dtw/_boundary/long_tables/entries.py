@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import unicodedata
-import warnings
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+
+from ..._warnings import warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +20,7 @@ _DURATION_KINDS = {"timedelta64", "timedelta"}
 
 
 class Key(NamedTuple):
-    """The id or the time column."""
+    """An id column, or the time column."""
 
     label: Hashable
     codes: np.ndarray  # each row's place in `distinct`, or -1 for an empty entry
@@ -70,11 +71,10 @@ def _warn_of_lookalike_ids(ids: list[str], label: Hashable) -> None:
         plain = unicodedata.normalize("NFKC", spelling).strip().casefold()
         first = first_spellings.setdefault(plain, spelling)
         if first != spelling:
-            warnings.warn(
+            warn(
                 f"Column {label!r} has the ids {first!a} and {spelling!a}, which "
                 "become two series. If they are one, clean the column with "
-                ".str.normalize('NFKC').str.strip().str.casefold().",
-                stacklevel=4,
+                ".str.normalize('NFKC').str.strip().str.casefold()."
             )
             return
 
@@ -83,6 +83,15 @@ def read_times(column: pd.Series) -> Key:
     """Read the times, which must not be text: that would sort 10 before 9."""
     codes, times = _factorize(column)
     return _sorted_key(column.name, codes, _as_times(times, column.name))
+
+
+def count_rows(ids: list[Key]) -> Key:
+    """Number the rows of each series, in the place of times."""
+    import pandas as pd
+
+    codes = [key.codes for key in ids]
+    counts = pd.Series(codes[0]).groupby(codes).cumcount().where(codes[0] >= 0, -1).to_numpy()
+    return Key(None, counts, pd.RangeIndex(counts.max(initial=0) + 1))
 
 
 def _as_times(times: pd.Index, label: Hashable) -> pd.Index:

@@ -1,6 +1,6 @@
 """Putting the rows of a long table in order, by series and then by time."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,38 +11,58 @@ class Rows(NamedTuple):
     """The rows that hold data, sorted by id and time."""
 
     order: np.ndarray  # their places in the table
+    starts: np.ndarray  # where each series begins among them
+    ids: np.ndarray  # one for each series
     time_codes: np.ndarray
-    same_series: np.ndarray  # for each row but the last, whether the next one has its id
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.starts, append=len(self.order))
+
+    def series_of(self, rows: Any) -> Any:
+        return np.searchsorted(self.starts, rows, side="right") - 1
 
 
-def sort_rows(ids: Key, times: Key, channels: list[np.ndarray]) -> Rows:
+def sort_rows(ids: list[Key], times: Key, channels: list[np.ndarray]) -> Rows:
     """Drop the empty rows and sort the rest, of which no two may share id and time."""
-    n_empty_rows = _count_empty_rows(ids, times, channels)
-    # Empty rows have the code -1 twice, which sorts them first.
-    order = np.argsort(ids.codes * len(times.distinct) + times.codes, kind="stable")[n_empty_rows:]
-    id_codes, time_codes = ids.codes[order], times.codes[order]
+    keys = [*ids, times]
+    n_empty_rows, id_codes = _count_empty_rows(keys, channels), ids[0].codes
+    for key in ids[1:]:
+        id_codes = np.unique(id_codes * len(key.distinct) + key.codes, return_inverse=True)[1]
+    # Empty rows have the least codes, which sorts them first.
+    order = np.argsort(id_codes * len(times.distinct) + times.codes, kind="stable")[n_empty_rows:]
+    id_codes, time_codes = id_codes[order], times.codes[order]
     same_series = id_codes[1:] == id_codes[:-1]
     repeats = np.flatnonzero(same_series & (time_codes[1:] == time_codes[:-1]))
     if len(repeats):
-        first, second = order[repeats[0]], order[repeats[0] + 1]
-        cells = [f"{key.label}={key.distinct[key.codes[first]]}" for key in (ids, times)]
-        labels = [ids.label, times.label]
-        raise ValueError(
-            f"Rows {first} and {second} (counting from 0) both have {' and '.join(cells)}. "
-            f"Drop repeats with frame.drop_duplicates({labels}), or average them with "
-            f"frame.groupby({labels}).mean()."
-        )
-    return Rows(order, time_codes, same_series)
+        raise _repeated(keys, *order[repeats[0] :][:2])
+    starts = np.flatnonzero(np.append(True, ~same_series))
+    parts = [key.distinct[key.codes[order[starts]]] for key in ids]
+    names = np.fromiter(zip(*parts, strict=True), object) if len(ids) > 1 else np.array(parts[0])
+    return Rows(order, starts, names, time_codes)
 
 
-def _count_empty_rows(ids: Key, times: Key, channels: list[np.ndarray]) -> int:
+def _repeated(keys: list[Key], first: int, second: int) -> ValueError:
+    entries = [f"{key.label}={key.distinct[key.codes[first]]}" for key in keys]
+    labels, times = [key.label for key in keys], keys[-1].distinct
+    is_local_clock = times.dtype.kind == "M" and times.tz is None and not times.is_normalized
+    zone_advice = (
+        " If daylight saving repeats this hour, give the times their time zone first, with "
+        ".dt.tz_localize(zone, ambiguous='infer') for each series."
+    )
+    return ValueError(
+        f"Rows {first} and {second} (counting from 0) both have {' and '.join(entries)}. If they "
+        f"are two series, add a column to id. Otherwise use frame.drop_duplicates({labels}) or "
+        f"frame.groupby({labels}).mean(numeric_only=True).{zone_advice * is_local_clock}"
+    )
+
+
+def _count_empty_rows(keys: list[Key], channels: list[np.ndarray]) -> int:
     """Count the wholly empty rows, which alone may lack an id or a time."""
-    is_empty = (ids.codes < 0) & (times.codes < 0)
-    for channel in channels:
-        is_empty &= np.isnan(channel)
+    is_empty = np.all([key.codes < 0 for key in keys] + [np.isnan(one) for one in channels], axis=0)
     if is_empty.all():
         raise ValueError("The table has no rows with data.")
-    for key in ids, times:
+    for key in keys:
         rows = np.flatnonzero((key.codes < 0) & ~is_empty)
         if len(rows):
             raise ValueError(
