@@ -7,13 +7,13 @@ import numpy as np
 
 from .._boundary.parameters import check_metric, check_n_jobs
 from .._boundary.public import public
-from .._boundary.series import check_comparable, read_one, read_series
-from .._engine.metric import Metric
+from .._boundary.series import check_alike, check_comparable, check_range, read_one, read_series
 from .._engine.pair import pair_cost, pair_path
 from .._engine.pairwise import pairwise_distances
 
 _FLOAT64 = np.dtype(np.float64)
-# A cost outside these may come from bad values, so the input is then read in full.
+# A cost outside these may come from bad values, so those are checked only then. Every form
+# of input follows this one rule.
 _SAFE_LOW, _SAFE_HIGH = 1e-250, math.inf
 
 
@@ -30,10 +30,11 @@ def _plain_channels(x: Any, y: Any) -> int:
     return 0
 
 
-def _read_pair(x: Any, y: Any, metric: Metric) -> tuple[np.ndarray, np.ndarray, int]:
+def _read_pair(x: Any, y: Any) -> tuple[tuple[np.ndarray, np.ndarray, int], list[float]]:
+    """Return the two series with their channel count, and the bounds of their values."""
     first, second = read_one(x, "x"), read_one(y, "y")
-    check_comparable(metric.p, x=first, y=second)
-    return first.series[0], second.series[0], first.series.n_channels
+    bounds = check_alike(x=first, y=second)
+    return (first.series[0], second.series[0], first.series.n_channels), bounds
 
 
 @public
@@ -74,7 +75,10 @@ def dtw(x: Any, y: Any, *, p: float = 2, window: float | None = None, penalty: f
     if n_channels := _plain_channels(x, y):
         cost = pair_cost(x, y, n_channels, metric)
     if not _SAFE_LOW < cost < _SAFE_HIGH:
-        cost = pair_cost(*_read_pair(x, y, metric), metric)
+        pair, bounds = _read_pair(x, y)
+        cost = pair_cost(*pair, metric)
+        if not _SAFE_LOW < cost < _SAFE_HIGH:
+            check_range(metric.p, *bounds)
     return cost ** (1 / metric.p)
 
 
@@ -113,7 +117,10 @@ def dtw_path(
     if n_channels := _plain_channels(x, y):
         path, cost = pair_path(x, y, n_channels, metric)
     if not _SAFE_LOW < cost < _SAFE_HIGH:
-        path, cost = pair_path(*_read_pair(x, y, metric), metric)
+        pair, bounds = _read_pair(x, y)
+        path, cost = pair_path(*pair, metric)
+        if not _SAFE_LOW < cost < _SAFE_HIGH:
+            check_range(metric.p, *bounds)
     return path, cost ** (1 / metric.p)
 
 

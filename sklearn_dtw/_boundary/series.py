@@ -10,7 +10,7 @@ from .._engine.collection import Collection
 from .._warnings import warn
 from .arrays import as_floats
 from .forms import TRANSPOSE, Layout, pack
-from .headings import check_order
+from .headings import axis_of, check_order
 from .tables import labels_of
 from .weighted_series import unwrap
 
@@ -22,8 +22,8 @@ _MAX_LOG_COST, _MIN_LOG_COST = 250, -300
 # all digits for small p, and some for any p.
 _ALL_DIGITS, _FEWEST_DIGITS = 16, 4
 _MAX_MAGNITUDE = 1e150
-# From so many on, short series' channels, or series of one step, are likelier to be steps.
-_MANY_CHANNELS, _MANY_SINGLE_STEPS = 10, 16
+# From so many on, a short series' channels, or a narrow table's rows, are likelier to be steps.
+_MANY_CHANNELS, _MANY_SHORT_ROWS = 10, 16
 
 
 @dataclass(frozen=True)
@@ -68,16 +68,20 @@ def _warn_of_axes(layout: Layout, series: Collection, name: str) -> None:
     if n_channels >= max(_MANY_CHANNELS, 4 * length):
         found = f"{name} has {length} time step(s) and {n_channels} channels."
         warn(f"{found} {TRANSPOSE.format(name)}")
-    elif length == 1 and len(series) >= _MANY_SINGLE_STEPS:
-        _warn_if_column(name, layout)
+    elif len(series) >= _MANY_SHORT_ROWS:
+        # Two or three columns with names that form no axis are likelier to be channels.
+        is_named = layout.headings and not axis_of(layout.headings).steps
+        _warn_if_narrow(name, layout, 3 if is_named else 1)
 
 
-def _warn_if_column(name: str, layout: Layout) -> None:
-    rows = layout.rows
-    if layout.is_array and not layout.has_channel_axis and len(rows) == len(rows.values) > 1:
+def _warn_if_narrow(name: str, layout: Layout, most_steps: int) -> None:
+    n, width = len(layout.rows), layout.rows.lengths[0]
+    if layout.is_array and not layout.has_channel_axis and n > 1 and width <= most_steps:
+        steps = "one step" if width == 1 else f"{width} steps"
         warn(
-            f"{name} has shape ({len(rows)}, 1), which is read as {len(rows)} series of one "
-            f"step. If it is one series, pass [{name}]; if not, {name}[..., None]."
+            f"{name} has shape ({n}, {width}), which is read as {n} series of {steps}. If it is "
+            f"one series, pass [{name}]; if it is a long table, use series_from_frame; if neither, "
+            f"pass numpy.asarray({name})[..., None]."
         )
 
 
@@ -169,8 +173,8 @@ def check_channels(name: str, count: int, other: str, expected: int) -> None:
 
 def warn_if_one_series(name: str, data: Input, others: Collection) -> None:
     """Notice a series (length, 1), such as a mean, that is read as many of one step."""
-    if len(data) < _MANY_SINGLE_STEPS and others.lengths.max() > 1:  # more had it when read
-        _warn_if_column(name, data.layout)
+    if len(data) < _MANY_SHORT_ROWS and others.lengths.max() > 1:  # more had it when read
+        _warn_if_narrow(name, data.layout, 1)
 
 
 def check_range(p: float, *bounds: float) -> None:
@@ -190,12 +194,17 @@ def check_range(p: float, *bounds: float) -> None:
     )
 
 
-def check_comparable(p: float, **inputs: Input) -> None:
-    """Check that distances can be measured within and between the named inputs."""
+def check_alike(**inputs: Input) -> list[float]:
+    """Check that the named inputs have the same channels; return the bounds of their values."""
     (first_name, first), *others = inputs.items()
     for name, other in others:
         check_channels(first_name, first.series.n_channels, name, other.series.n_channels)
         check_order(name, other.layout.headings, first_name, first.layout.headings)
         warn_if_one_series(name, other, first.series)
         warn_if_one_series(first_name, first, other.series)
-    check_range(p, *(bound for one in inputs.values() for bound in (one.low, one.high)))
+    return [bound for one in inputs.values() for bound in (one.low, one.high)]
+
+
+def check_comparable(p: float, **inputs: Input) -> None:
+    """Check that distances can be measured within and between the named inputs."""
+    check_range(p, *check_alike(**inputs))

@@ -142,11 +142,13 @@ def _check_columns(frame: Any, axis: Axis, label: Any, name: str) -> None:
             raise _time_down_the_rows(place, f"{name}.{turn}", name)
     if steps and others:
         shown = f"{others[:6]}{' and more' * (len(others) > 6)}"
-        mend = "set_index" if has_index else "drop"
+        listed = others if len(others) <= 6 else "[...]"
+        has_ids = has_index and any(frame.to_native().index.names)
+        mend = f"set_index({listed}{', append=True' * has_ids})" if has_index else f"drop({listed})"
         raise ValueError(
             f"{name} has the column(s) {shown} beside the steps {axis.steps[0]!r} to "
             f"{axis.steps[-1]!r}, but a row must be one series of real numbers. Pass "
-            f"{name}.{mend}({others if len(others) <= 6 else '[...]'}). If these are not the "
+            f"{name}.{mend}. If these are not the "
             "file's headings, see skiprows in pandas.read_csv. If they are steps, pass "
             f"numpy.asarray({name}); if they are another channel, use numpy.stack(..., axis=2)."
         )

@@ -210,3 +210,15 @@ def test_an_average_starts_from_integers_and_leaves_them_alone(average):
     result = average([[0.5, 4.5]] * 2, init=init, random_state=0)
     assert_allclose(stripped([result])[0], [[0.5], [4.5]])
     assert init.tolist() == [0, 4]
+
+
+@pytest.mark.parametrize("peak", [1e-200, 1e-140, 1e-100, 1e140, 1e152, 1e200])
+@pytest.mark.parametrize("call", [sd.dtw, lambda x, y: sd.dtw_path(x, y)[1]])
+def test_an_extreme_pair_is_measured_or_refused_in_every_form_alike(call, peak):
+    for form in list, np.array, pd.Series:
+        x, y = form([0, peak]), form([0.0, 0.0])
+        if 1e-125 < peak < 1e154:
+            assert call(x, y) == pytest.approx(peak, rel=1e-12, abs=0)
+        else:
+            with pytest.raises(ValueError, match="Rescale"):
+                call(x, y)
