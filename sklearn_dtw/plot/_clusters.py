@@ -18,17 +18,14 @@ from .._engine.collection import Collection
 from ._colors import darker, distinct_colors
 from ._panels import count_rows, get_panels
 from ._sampling import describe_sample, sample_rows
+from ._scales import extent_of, suit_one_scale, zoom_to_profiles
 from ._text import add_legend, name_ids, read_names, set_title
 from ._timing import lay_out_center
 from ._views import View, read_drawing
 
-# A trajectory with more points than this is drawn without a dot on each.
+# A trajectory's centre with more points than this is drawn without a dot on each.
 _MOST_DOTS = 25
 _BAND_OPACITY = 0.3
-# Clusters get their own value axes if one for all would be this many times a usual one.
-_MOST_SHARED_RANGE = 8
-# Members may reach this many times the height of the bands beyond them, and stay in view.
-_MOST_OVERSHOOT = 1.0
 
 
 class _Cluster(NamedTuple):
@@ -90,19 +87,16 @@ def _gather(
 
 def _opacity(members: Sized) -> float:
     """Fade the lines as they grow in number, so that their density shows."""
-    return float(np.clip(9 / max(len(members), 1), 0.05, 0.6))
+    return float(np.clip(15 / max(len(members), 1), 0.05, 0.7))
 
 
-def _draw_curve(ax: Axes, view: View, curve: np.ndarray, times: np.ndarray, **style: Any) -> Line2D:
-    has_dots = view.is_trajectory and len(curve) <= _MOST_DOTS
+def _draw_curve(ax: Axes, view: View, curve: np.ndarray, times: np.ndarray, **style: Any) -> None:
     halo = [withStroke(linewidth=3.2, foreground="white")]
-    style |= {"linewidth": 1.8, "marker": "o" * has_dots, "markersize": 3.5, "path_effects": halo}
-    line = view.draw_one(ax, curve, times, zorder=3, **style)
+    view.draw_one(ax, curve, times, zorder=3, linewidth=1.8, path_effects=halo, **style)
     if view.is_trajectory:  # otherwise a route and its reverse would look alike
         points = view.points(curve)
         x, y = points[np.isnan(points).any(axis=1).argmin()]
-        ax.scatter(x, y, s=50, marker="s", facecolor="white", edgecolor=style["color"], zorder=4)
-    return line
+        ax.scatter(x, y, s=30, marker="s", facecolor="white", edgecolor=style["color"], zorder=4)
 
 
 def _draw(ax: Axes, view: View, cluster: _Cluster, color: Any, is_overlaid: bool) -> None:
@@ -118,34 +112,9 @@ def _draw(ax: Axes, view: View, cluster: _Cluster, color: Any, is_overlaid: bool
     if cluster.center is not None:
         style = {"color": darker(color) if is_overlaid else "black"}
         style["linestyle"] = "-" if cluster.profile is None else ":"
+        if view.is_trajectory and len(cluster.center) <= _MOST_DOTS:
+            style |= {"marker": "o", "markersize": 4}
         _draw_curve(ax, view, cluster.center, cluster.center_times, **style)
-
-
-def _ranges(clusters: list[_Cluster]) -> np.ndarray:
-    """Return the lowest and highest value of the curves and bands (clusters, 2, channels)."""
-    found = []
-    for cluster in clusters:
-        curves = [] if cluster.profile is None else [cluster.profile.curve, *cluster.profile.bands]
-        if curves := curves + ([] if cluster.center is None else [cluster.center]):
-            values = np.concatenate(curves)
-            found.append([np.nanmin(values, axis=0), np.nanmax(values, axis=0)])
-    return np.array(found)
-
-
-def _suit_one_scale(clusters: list[_Cluster]) -> bool:
-    ranges = _ranges(clusters)
-    usual = np.median(np.ptp(ranges, axis=1), axis=0)
-    return bool((np.ptp(ranges, axis=(0, 1)) <= _MOST_SHARED_RANGE * usual).all())
-
-
-def _zoom_to_bands(ax: Axes, view: View, clusters: list[_Cluster]) -> None:
-    """Keep a few huge members from flattening everything else."""
-    if view.is_trajectory or not any(one.profile and len(one.profile.bands) for one in clusters):
-        return
-    ranges = _ranges(clusters)[:, :, view.channels[0]]
-    if room := _MOST_OVERSHOOT * np.ptp(ranges):
-        bottom, top = ax.get_ylim()
-        ax.set_ylim(max(bottom, ranges.min() - room), min(top, ranges.max() + room))
 
 
 def _key(curve: str, quantiles: np.ndarray, trajectory: bool) -> dict[str, Artist]:
@@ -237,7 +206,7 @@ def plot_clusters(
         raise ValueError(f"quantiles must be a pair or None; got {quantiles.tolist()}.")
     found = (from_model if is_model(model_or_labels) else from_labels)(model_or_labels, X)
     curve, k = _check_curve(curve, found, scaled), len(found.names)
-    series, times, views = read_drawing(found, scaled, time, trajectory, channels, channel_names)
+    series, times, views = read_drawing(found, X, scaled, time, trajectory, channels, channel_names)
     if cluster_names is None:
         cluster_names = [
             f"Cluster {n}" if found.names.dtype.kind in "iuf" else n for n in found.names
@@ -247,8 +216,10 @@ def plot_clusters(
     clusters = [_gather(found, label, series, times, limit, curve, quantiles) for label in range(k)]
 
     is_overlaid = ax is not None and count_rows(ax, views) == 1 and k > 1
-    same_scale = scaled or trajectory or _suit_one_scale(clusters)
-    panels = get_panels(ax, 1 if is_overlaid else k, views, same_scale)
+    profiles = [cluster.profile for cluster in clusters]
+    same_scale = scaled or trajectory or suit_one_scale(profiles)
+    extent = extent_of([cluster.members for cluster in clusters])
+    panels = get_panels(ax, 1 if is_overlaid else k, views, same_scale, extent)
     colors, titles = distinct_colors(k), []
     for label, (cluster, typical) in enumerate(zip(clusters, found.typical, strict=True)):
         for panel, view in zip(panels[0 if is_overlaid else label], views, strict=True):
@@ -261,9 +232,11 @@ def plot_clusters(
     else:
         for panel, title in zip(panels[:, 0], titles, strict=True):
             set_title(panel, title)
+    if ax is None and curve == "profile" and len(quantiles) and not trajectory:
+        for column, view in enumerate(views):
+            for rows in [slice(k)] if same_scale else [slice(n, n + 1) for n in range(k)]:
+                zoom_to_profiles(panels[rows, column], profiles[rows], view.channels[0])
     if ax is None:
-        for (label, column), panel in np.ndenumerate(panels[:1] if same_scale else panels):
-            _zoom_to_bands(panel, views[column], clusters if same_scale else [clusters[label]])
         key = _key(curve, quantiles, trajectory)
         style = {"loc": "outside lower center", "ncols": len(key), "frameon": False}
         panels[0, 0].figure.legend(key.values(), key.keys(), fontsize="small", **style)

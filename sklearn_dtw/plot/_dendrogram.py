@@ -16,13 +16,15 @@ from .._boundary.pipelines import final_estimator
 from .._engine.collection import Collection
 from ._colors import darker, distinct_colors
 from ._panels import given_panels
-from ._text import AS_TYPED, name_ids
+from ._text import AS_TYPED, name_ids, set_title
 from ._views import View, read_drawing
 
 # SciPy puts leaf i at this many units times (i + 1/2).
 _LEAF_PITCH = 10
 # The share of that room that a leaf's series may fill.
 _SERIES_HEIGHT = 0.9
+# The share of that height under which series on one scale look flat.
+_LEAST_SHARED_HEIGHT = 0.4
 _INCHES_PER_LEAF, _TREE_INCHES, _SERIES_INCHES = 0.27, 5.0, 3.2
 _ABOVE_THE_CUT = "0.45"
 
@@ -54,15 +56,21 @@ def _draw_tree(ax: Axes, model: Any, max_leaves: int, colors: list[Any]) -> list
 
 
 def _draw_series(ax: Axes, view: View, series: Collection, times: Collection, colors: list) -> None:
-    """Draw each series at its leaf. All have one scale, so their levels and sizes compare."""
-    values = series.compact().values
-    low, span = np.nanmin(values, axis=0), np.nanmax(values, axis=0) - np.nanmin(values, axis=0)
-    heights = [_SERIES_HEIGHT * ((one - low) / np.where(span > 0, span, 1) - 0.5) for one in series]
+    """Draw each series at its leaf: all on one scale, unless that would flatten most of them."""
+    channels = [one[:, view.channels[0]] for one in series]
+    lows, highs = (np.array([bound(one) for one in channels]) for bound in (np.nanmin, np.nanmax))
+    is_shared = np.median(highs - lows) >= _LEAST_SHARED_HEIGHT * (highs.max() - lows.min())
+    if is_shared:
+        lows[:], highs[:] = lows.min(), highs.max()
+    heights = [
+        _SERIES_HEIGHT * (one - (low + high) / 2) / (high - low or 1)
+        for one, low, high in zip(series, lows, highs, strict=True)
+    ]
     placed = [_LEAF_PITCH * (leaf + 0.5 - height) for leaf, height in enumerate(heights)]
     view.draw_many(ax, placed, times, colors=colors, linewidths=1.1)
     view.label(ax)
     ax.set(ylabel="", yticks=[])
-    ax.set_title(view.y_label, fontsize="medium", **AS_TYPED)
+    set_title(ax, view.y_label if is_shared else f"{view.y_label}, each on its own scale")
 
 
 def _typical(found: Clustered, groups: list[np.ndarray]) -> np.ndarray:
@@ -149,7 +157,7 @@ def plot_dendrogram(
     views: list[View] = []
     if X is not None:
         found = from_model(model, X, labels=tree.labels_)
-        series, times, views = read_drawing(found, scaled, time, False, channels, channel_names)
+        series, times, views = read_drawing(found, X, scaled, time, False, channels, channel_names)
     name = name_ids(ids, None if found is None else found.given.ids, n)
     if ax is None:
         panels = _new_panels(min(n, max_leaves), len(views))

@@ -12,6 +12,7 @@ from ._views import View
 # Width and height, in inches.
 _TIME_PANEL = (4.0, 2.8)
 _TRAJECTORY_PANEL = (3.2, 3.2)
+_TITLE_HEIGHT = 0.5
 _SMALLEST_FIGURE = (7.0, 4.0)
 
 
@@ -22,14 +23,18 @@ def _count_columns(n_items: int, n_views: int) -> int:
     return n_items if n_items <= 3 else math.ceil(math.sqrt(n_items))
 
 
-def _new_panels(n_items: int, views: list[View], same_scale: bool) -> np.ndarray:
+def _new_panels(n_items: int, views: list[View], same_scale: bool, extent: Any) -> np.ndarray:
     is_trajectory = views[0].is_trajectory
     n_columns = _count_columns(n_items, len(views))
     n_rows = math.ceil(n_items * len(views) / n_columns)
     width, height = _TRAJECTORY_PANEL if is_trajectory else _TIME_PANEL
+    if is_trajectory and extent is not None and extent[views[0].channels].all():
+        across, up = extent[views[0].channels]
+        shape = np.sqrt(np.clip(across / up, 1 / 2, 3))
+        width, height = width * shape, height / shape + _TITLE_HEIGHT
     size = np.array([width * n_columns, height * n_rows])
     size *= max(1, (_SMALLEST_FIGURE / size).min())
-    figure = plt.figure(figsize=tuple(size), layout="constrained")
+    figure = plt.figure(figsize=tuple(size), layout="compressed" if is_trajectory else "constrained")
     panels = np.empty((n_items, len(views)), dtype=object)
     for place, (item, column) in enumerate(np.ndindex(panels.shape), 1):
         sharey = panels[0, column] if same_scale else None
@@ -56,10 +61,15 @@ def count_rows(ax: Any, views: list[View]) -> int:
     return max(1, np.size(ax) // len(views))
 
 
-def get_panels(ax: Any, n_items: int, views: list[View], same_scale: bool = False) -> np.ndarray:
-    """Return labelled axes (n_items, n_views): the given ones, or those of a new figure."""
+def get_panels(
+    ax: Any, n_items: int, views: list[View], same_scale: bool = False, extent: Any = None
+) -> np.ndarray:
+    """Return labelled axes (n_items, n_views): the given ones, or those of a new figure.
+
+    New panels for trajectories take the shape of the `extent`, a range for each channel.
+    """
     if ax is None:
-        panels = _new_panels(n_items, views, same_scale)
+        panels = _new_panels(n_items, views, same_scale, extent)
     else:
         panels = given_panels(ax, n_items, len(views))
     for (_, column), panel in np.ndenumerate(panels):

@@ -73,22 +73,20 @@ def _own_times(time: Any, lengths: np.ndarray) -> tuple[Collection, TimeAxis]:
     return Collection.end_to_end(numbers, lengths), axis
 
 
-def read_time(
-    time: Any, known: np.ndarray | None, lengths: np.ndarray
-) -> tuple[Collection, TimeAxis]:
-    """Return each series' times as numbers: the given ones, the data's own, or the steps."""
-    longest = int(lengths.max())
+def read_time(time: Any, known: Any, name: Any, lengths: np.ndarray) -> tuple[Collection, TimeAxis]:
+    """Return each series' times as numbers: the given ones, those `known` by `name`, or steps."""
     if isinstance(time, Iterable) and any(np.ndim(one) for one in time):
         return _own_times(time, lengths)
+    longest = int(lengths.max())
+    if time is not None:
+        times, name = _as_array(time), getattr(time, "name", None)
     # Headings such as the hours 6 to 23 and then 0 to 5 cannot be an axis.
-    if time is None and known is not None and (known[1:] > known[:-1]).all():
-        time = None if np.array_equal(known, np.arange(len(known))) else known
-    if time is None:
-        numbers, axis = np.arange(float(longest)), TimeAxis()
+    elif known is not None and (known[1:] > known[:-1]).all():
+        times = known
     else:
-        numbers, axis = _as_numbers(_as_array(time), str(getattr(time, "name", None) or "time"))
-    if len(numbers) < longest:
-        raise ValueError(
-            f"time has {len(numbers)} entries, but the longest series {longest} steps."
-        )
+        times, name = np.arange(longest), None
+    if len(times) < longest:
+        raise ValueError(f"time has {len(times)} entries, but the longest series {longest} steps.")
+    are_steps = times.dtype.kind in "iuf" and np.array_equal(times, np.arange(len(times)))
+    numbers, axis = _as_numbers(times, str(name or ("time step" if are_steps else "time")))
     return Collection(numbers, np.zeros(len(lengths), np.int64), lengths), axis

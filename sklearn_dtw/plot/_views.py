@@ -103,14 +103,15 @@ def choose_views(
 
 
 def read_drawing(
-    found: Clustered, scaled: bool, time: Any, trajectory: Any, channels: Any, names: Any
+    found: Clustered, X: Any, scaled: bool, time: Any, trajectory: Any, channels: Any, names: Any
 ) -> tuple[Collection, Collection, list[View]]:
     """Return the series to draw, their times and the views, with what the input says of them."""
     given, headings = found.given, found.given.layout.headings
     series = found.series if scaled else given.series
     # A step such as DTWSimplifier leaves the input's times behind.
     keeps_steps = series.lengths.max() == given.series.lengths.max()
-    times, axis = read_time(time, given.times if keeps_steps else None, series.lengths)
+    time_name = getattr(getattr(X, "columns", None), "name", None)
+    times, axis = read_time(time, given.times if keeps_steps else None, time_name, series.lengths)
     if names is None and not given.layout.is_array and len(headings) == series.n_channels:
         names = headings
     return series, times, choose_views(series.n_channels, trajectory, channels, names, axis)

@@ -59,7 +59,9 @@ def fair_to_lengths(metric: Metric, series: Collection, centers: Collection) -> 
     if np.ptp(series.lengths) == 0:
         return metric
     automatic = chosen_penalty(None, Weighted(centers, np.ones(len(centers))), metric.p)
-    return metric.with_penalty(max(metric.penalty, automatic))
+    # The steps of a short centre are far apart in value, so warping gains more against it.
+    stretch = max(np.median(series.lengths) / np.median(centers.lengths), 1)
+    return metric.with_penalty(max(metric.penalty, stretch * automatic))
 
 
 def _fence(distances: np.ndarray) -> Any:
