@@ -11,8 +11,8 @@ from .measure import geometric_mean, once, seconds, show
 from .sources import classes, unpadded
 
 CLUSTERERS = sd.DTWKMeans, sd.DTWKLMedian, sd.DTWKMedoids, sd.DTWAgglomerativeClustering
-SETS = """CBF Crop_TRAIN DistalPhalanxTW ECG200 GunPoint ItalyPowerDemand MedicalImages PenDigits
-Plane SmoothSubspace SonyAIBORobotSurface1 SwedishLeaf SyntheticControl Trace""".split()  # noqa: SIM905
+SETS = """CBF Crop_TRAIN ECG200 GunPoint ItalyPowerDemand MoteStrain PenDigits ProximalPhalanxTW
+SmoothSubspace SonyAIBORobotSurface1 Trace TwoLeadECG UMD""".split()  # noqa: SIM905
 TIMED_SETS = "ECG200", "GunPoint", "ItalyPowerDemand", "Plane", "SyntheticControl"
 
 
@@ -95,7 +95,7 @@ def costs(sources):
 
     show("set", "series", "mean of 3", "worst of 3", "same tree")
     for data in sources.sets(SETS):
-        X = data.X[np.random.default_rng(0).permutation(len(data.X))[:6000]]
+        X = data.X[np.random.default_rng(0).permutation(len(data.X))[:7200]]
         fits = [sd.DTWKMedoids(data.k, random_state=seed).fit(X) for seed in range(3)]
         matrix = sd.pairwise_dtw(X, p=1, penalty=fits[0].penalty_)
         best = min(kmedoids.fasterpam(matrix, data.k, random_state=n, n_cpu=1).loss for n in range(3))

@@ -56,7 +56,7 @@ class DTWKMedoids(BaseClusterer):
     penalty : float or "auto", default="auto"
         A cost that is added for each step off the diagonal. "auto" follows the spread of
         the training series.
-    n_init : int, default=5
+    n_init : int, default=8
         Swap searches to run on the one matrix. The best is kept.
     trailing_nan : {"auto", "padding", "missing"}, default="auto"
         Whether NaN at the end of a series is padding or a gap. With "auto" it is a gap
@@ -105,7 +105,7 @@ class DTWKMedoids(BaseClusterer):
         p: float = 1,
         window: float | None = None,
         penalty: float | str = "auto",
-        n_init: int = 5,
+        n_init: int = 8,
         trailing_nan: str = "auto",
         n_jobs: int | None = None,
         verbose: int = 0,

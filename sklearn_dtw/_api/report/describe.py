@@ -79,15 +79,13 @@ def _stabilities(
 
 def _outliers(found: Clustered) -> np.ndarray:
     series, labels, centers, model = found.series, found.labels, found.centers, found.clusterer
-    # The penalty that makes distances fair to lengths also counts timing, which may hide an
-    # odd shape among members that are merely early or late.
-    as_in_fit = judge.step_distances(series, labels, centers, found.metric, found.n_jobs)
-    marks = judge.far_out(as_in_fit, labels, centers)
+    marks = judge.far_out(found.distances, labels, centers)
     marks |= judge.wrongly_flat(series, labels, centers)
     if np.array_equal(labels, model.labels_):
         return marks | judge.alone(np.bincount(labels))[labels]
     # New series may be too few, or too odd, to be judged by each other alone.
     if (usual := getattr(model, "_usual_distances", None)) is not None:
+        as_in_fit = judge.step_distances(series, labels, centers, found.metric, found.n_jobs)
         marks |= judge.far_beyond(as_in_fit, usual[labels], centers)
     return marks
 
