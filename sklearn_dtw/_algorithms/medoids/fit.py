@@ -10,7 +10,7 @@ from ..._engine.pairwise import pairwise_distances
 from ..coresets.sampling import sample_stratified, sensitivities
 from ..job import Job
 from ..klmedian.solvers import local_search
-from ..lloyd import Clustering, assign, lloyd
+from ..lloyd import Clustering, assign, best_of, lloyd, step
 from ..method import Method
 from ..representatives import is_well_observed
 from ..seeding import plus_plus
@@ -19,6 +19,9 @@ from .update import BestMember
 
 # The most series in the matrix, unless many clusters need more. Its time is their square.
 MATRIX_SERIES, _SERIES_PER_CLUSTER = 2000, 10
+# A coreset of that size misses the best medoids by about 1% of the inertia. So a shortlist,
+# with this many neighbours of the medoids, is searched again on a coreset this large.
+_NEIGHBORS, _SECOND_CORESET = 200, 10_000
 _SMALLER_MATRIX = "Set a window, shorten the series, or put a DTWCoresetSampler first."
 
 
@@ -36,26 +39,65 @@ class KMedoids(Method):
         check_all_pairs(data.series, metric, _SMALLER_MATRIX, size)
 
     def fit(self, data: Weighted, job: Job) -> Clustering:
-        rule, size = BestMember(data.median_length(), job), self._matrix_size(data)
-        if size == len(data):
-            return assign(data, self._search(data, job), rule).after(1)
-        rough = plus_plus(data, self.n_clusters, rule, greedy=False)
-        bounds = sensitivities(data.weights, rough.labels, rough.losses)
-        coreset = data.reweigh(sample_stratified(bounds, rough.labels, rough.losses, size, job.rng))
-        return lloyd(assign(data, self._search(coreset, job), rule), rule, self.effort)
-
-    def _search(self, data: Weighted, job: Job) -> list[np.ndarray]:
-        """Return the best medoids of several swap searches."""
+        rule = BestMember(data.median_length(), job)
+        if self._matrix_size(data) < len(data):
+            return self._fit_by_coresets(data, rule)
         distances = pairwise_distances(data.series, None, job.metric, job.n_jobs)
+        medoids = _well_observed(self._search(distances, data, job), data, distances)
+        return self._assign(data, medoids, rule).after(1)
+
+    def _assign(self, data: Weighted, medoids: np.ndarray, rule: BestMember) -> Clustering:
+        return assign(data, list(data.series.take(np.resize(medoids, self.n_clusters))), rule)
+
+    def _search(self, distances: np.ndarray, data: Weighted, job: Job) -> np.ndarray:
+        """Return the best columns that several swap searches find."""
         best, least = np.empty(0, int), np.inf
         for _ in range(self.effort.n_starts):
-            rows = local_search(distances, data.weights, self.n_clusters, job.rng)
-            inertia = data.total(distances[rows].min(axis=0))
+            columns = local_search(distances, data.weights, self.n_clusters, job.rng)
+            inertia = data.total(distances[:, columns].min(axis=1))
             if inertia < least * (1 - 1e-12):  # rounding does not decide a tie
-                best, least = rows, inertia
+                best, least = columns, inertia
             job.report(least)
-        best = _well_observed(best, data, distances)
-        return [data.series[row] for row in np.resize(best, self.n_clusters)]
+        return best
+
+    def _fit_by_coresets(self, data: Weighted, rule: BestMember) -> Clustering:
+        """Shortlist medoids on a small coreset, choose among them on a large one, and refine."""
+        job, k, size = rule.job, self.n_clusters, self._matrix_size(data)
+        rows, coreset = _coreset(plus_plus(data, k, rule, greedy=False), size, job)
+        distances = pairwise_distances(coreset.series, None, job.metric, job.n_jobs)
+        # Random weights bring out the choices that only the luck of the sample would decide.
+        factors = job.rng.exponential(size=(self.effort.n_starts, len(coreset)))
+        factors[0] = 1
+        found = [local_search(distances, one, k, job.rng) for one in coreset.weights * factors]
+        choices = [rows[_well_observed(medoids, coreset, distances)] for medoids in found]
+        first = step(self._assign(data, choices[0], rule), rule)
+
+        shortlist = np.unique(np.concatenate([*choices, *_nearest_members(first)]))
+        _, coreset = _coreset(first, max(size, _SECOND_CORESET), job)
+        candidates = data.series.take(shortlist)
+        distances = pairwise_distances(coreset.series, candidates, job.metric, job.n_jobs)
+        second = self._assign(data, shortlist[self._search(distances, coreset, job)], rule)
+        return lloyd(best_of([second, first]), rule, self.effort)
+
+
+def _coreset(rough: Clustering, size: int, job: Job) -> tuple[np.ndarray, Weighted]:
+    """Return the rows of a coreset, and the coreset."""
+    multipliers = np.ones(len(rough.data))
+    if size < len(rough.data):
+        bounds = sensitivities(rough.data.weights, rough.labels, rough.losses)
+        multipliers = sample_stratified(bounds, rough.labels, rough.losses, size, job.rng)
+    return np.flatnonzero(multipliers), rough.data.reweigh(multipliers)
+
+
+def _eligible(data: Weighted, members: np.ndarray) -> np.ndarray:
+    return members[is_well_observed(data.series.take(members), data.weights[members])]
+
+
+def _nearest_members(state: Clustering) -> list[np.ndarray]:
+    """Return each cluster's medoid, with its share of the neighbours."""
+    count, order = 1 + _NEIGHBORS // len(state.centers), np.argsort(state.costs, stable=True)
+    labels = state.labels[order]
+    return [_eligible(state.data, order[labels == label])[:count] for label in np.unique(labels)]
 
 
 def _well_observed(medoids: np.ndarray, data: Weighted, distances: np.ndarray) -> np.ndarray:
@@ -63,8 +105,7 @@ def _well_observed(medoids: np.ndarray, data: Weighted, distances: np.ndarray) -
     labels, medoids = distances[medoids].argmin(axis=0), medoids.copy()
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
-        eligible = members[is_well_observed(data.series.take(members), data.weights[members])]
-        if medoids[label] not in eligible:
+        if medoids[label] not in (eligible := _eligible(data, members)):
             totals = (distances[np.ix_(eligible, members)] * data.weights[members]).sum(axis=1)
             medoids[label] = eligible[totals.argmin()]
     return medoids
