@@ -98,7 +98,9 @@ def costs(sources):
         X = data.X[np.random.default_rng(0).permutation(len(data.X))[:7200]]
         fits = [sd.DTWKMedoids(data.k, random_state=seed).fit(X) for seed in range(3)]
         matrix = sd.pairwise_dtw(X, p=1, penalty=fits[0].penalty_)
-        best = min(kmedoids.fasterpam(matrix, data.k, random_state=n, n_cpu=1).loss for n in range(3))
+        best = min(
+            kmedoids.fasterpam(matrix, data.k, random_state=n, n_cpu=1).loss for n in range(3)
+        )
         ratios = [fit.inertia_ / best for fit in fits]
         ours = sd.DTWAgglomerativeClustering().fit(X).linkage_matrix_
         same = np.allclose(ours, linkage(squareform(matrix), "ward"))

@@ -34,7 +34,9 @@ def _new_panels(n_items: int, views: list[View], same_scale: bool, extent: Any) 
         width, height = width * shape, height / shape + _TITLE_HEIGHT
     size = np.array([width * n_columns, height * n_rows])
     size *= max(1, (_SMALLEST_FIGURE / size).min())
-    figure = plt.figure(figsize=tuple(size), layout="compressed" if is_trajectory else "constrained")
+    figure = plt.figure(
+        figsize=tuple(size), layout="compressed" if is_trajectory else "constrained"
+    )
     panels = np.empty((n_items, len(views)), dtype=object)
     for place, (item, column) in enumerate(np.ndindex(panels.shape), 1):
         sharey = panels[0, column] if same_scale else None
