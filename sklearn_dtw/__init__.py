@@ -4,6 +4,9 @@ from ._api.agglomerative import DTWAgglomerativeClustering
 from ._api.closure import metric_closure
 from ._api.distances import dtw, dtw_path, pairwise_dtw
 from ._api.frame import series_from_frame
+from ._api.graphs.classifier import DTWKNeighborsClassifier
+from ._api.graphs.modularity import dtw_modularity_score, dtw_modularity_scorer
+from ._api.graphs.spectral import DTWSpectralClustering
 from ._api.imputer import DTWImputer
 from ._api.klmedian import DTWKLMedian
 from ._api.kmeans import DTWKMeans
@@ -29,8 +32,10 @@ __all__ = [
     "DTWKLMedian",
     "DTWKMeans",
     "DTWKMedoids",
+    "DTWKNeighborsClassifier",
     "DTWKNeighborsTransformer",
     "DTWSimplifier",
+    "DTWSpectralClustering",
     "DroppedWeightsWarning",
     "SeriesScaler",
     "WeightedSeries",
@@ -38,6 +43,8 @@ __all__ = [
     "dtw",
     "dtw_mean",
     "dtw_median",
+    "dtw_modularity_score",
+    "dtw_modularity_scorer",
     "dtw_path",
     "dtw_profile",
     "dtw_silhouette_samples",

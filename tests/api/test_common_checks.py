@@ -18,6 +18,9 @@ ESTIMATORS = [
     sd.DTWSimplifier(2),
     sd.SeriesScaler(),
     sd.DTWImputer(),
+    sd.DTWSpectralClustering(),
+    sd.DTWSpectralClustering("auto"),
+    sd.DTWKNeighborsClassifier(),
     sd.DTWKNeighborsTransformer(),
     sd.DTWKNeighborsTransformer(radius=1.0, mode="connectivity"),
 ]

@@ -1,0 +1,1 @@
+"""Neighbour graphs on several views of series, and the methods that stand on them."""

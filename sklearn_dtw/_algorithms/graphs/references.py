@@ -1,0 +1,153 @@
+"""Labelled series, and the search for those that are nearest to others in all views."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._engine.collection import Collection
+from ..._engine.metric import Metric
+from ..._engine.parallel import PAIR_CELLS, map_chunks
+from .neighborhoods import Neighborhood, least, local_scales, neighborhoods
+from .views import (
+    Viewer,
+    Views,
+    as_curves,
+    as_series,
+    chosen_distances,
+    distances,
+    on_grid,
+    squared_norms,
+    take,
+)
+
+# These constants change results.
+# A view's weight is its leave-one-out accuracy to this power. From 4 to 8 do equally well.
+_ACCURACY_POWER = 8
+# A neighbour's vote is its distance to minus this power: one 9% farther has half a vote.
+_VOTE_POWER = 8
+# Weights and scales are learned from at most this many series, which keeps a fit linear.
+_MOST_TUNING_ROWS = 2000
+# A quick search measures this many references, which it picks by sketches of these steps.
+_SHORTLIST, _SKETCH_STEPS = 32, 32
+
+# Speed only: a chunk of queries also has work that does not grow with its size.
+_CHUNK_SCALE = 32
+
+
+def view_weights(neighborhoods: Sequence[Neighborhood], codes: np.ndarray) -> np.ndarray:
+    """Weigh each view by how often a series' nearest other series has its label."""
+    hits = np.array([np.sum(codes[one.neighbors[:, 0]] == codes) + 1 for one in neighborhoods])
+    weights = (hits / hits.max()) ** _ACCURACY_POWER
+    return weights / weights.sum()
+
+
+def vote_shares(nearest: np.ndarray) -> np.ndarray:
+    """Return each neighbour's share of the vote. Those at distance zero share all of it."""
+    ratios = np.divide(nearest[:, :1], nearest, out=np.ones_like(nearest), where=nearest > 0)
+    votes = ratios**_VOTE_POWER
+    return votes / votes.sum(axis=1, keepdims=True)
+
+
+def tally(shares: np.ndarray, codes: np.ndarray, n_classes: int) -> np.ndarray:
+    """Add up the neighbours' shares (n, count) by their classes."""
+    bins = codes + n_classes * np.arange(len(codes))[:, None]
+    return np.bincount(bins.ravel(), shares.ravel(), len(codes) * n_classes).reshape(-1, n_classes)
+
+
+def tuning_rows(n: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(0).permutation(n)[:_MOST_TUNING_ROWS])
+
+
+class References(NamedTuple):
+    """The distance to a reference is a weighted sum of its scaled distances in the views."""
+
+    viewer: Viewer
+    views: Views
+    weights: np.ndarray  # of the views
+    scales: np.ndarray  # (n_views, n_references)
+
+    @classmethod
+    def tuned(
+        cls,
+        viewer: Viewer,
+        views: Views,
+        codes: np.ndarray,
+        n_jobs: int | None,
+        advance: Callable[[int], Any],
+    ) -> References:
+        """Learn the weights and scales from series of known classes."""
+        rows, metric = tuning_rows(len(codes)), viewer.metric
+        sample, rest = take(views, rows), np.setdiff1d(np.arange(len(codes)), rows)
+        found = neighborhoods(sample, metric, 1, n_jobs, advance)
+        scales = np.empty((len(views), len(codes)))
+        scales[:, rows] = [one.scales for one in found]
+        for start in range(0, len(rest), len(rows)):
+            part = rest[start : start + len(rows)]
+            scales[:, part] = [
+                local_scales(distances(view[part], sample[name], metric, n_jobs, advance))
+                for name, view in views.items()
+            ]
+        return cls(viewer, views, view_weights(found, codes[rows]), scales)
+
+    def saved(self) -> tuple:
+        """Return the state in builtins and arrays, from which `restored` rebuilds it."""
+        return (*self.viewer[:-1], self.viewer.metric._asdict()), *self[1:]
+
+    @classmethod
+    def restored(cls, state: tuple) -> References:
+        (derivatives, length, spread, gains, metric), *rest = state
+        return cls(Viewer(derivatives, length, spread, gains, Metric(**metric)), *rest)
+
+    def _factors(self) -> np.ndarray:
+        """Return what each view's distance to each reference is multiplied by."""
+        typical = np.median(self.scales, axis=1, keepdims=True)
+        return self.weights[:, None] / np.sqrt(self.scales) / np.sqrt(typical)
+
+    def _sketches(self, views: Views) -> np.ndarray:
+        """Return vectors whose Euclidean distances roughly follow the weighted sum."""
+        parts, steps = [], min(self.viewer.length, _SKETCH_STEPS)
+        for (name, view), weight in zip(views.items(), self.weights, strict=True):
+            own = self.views[name][:_SHORTLIST]
+            if view.ndim == 3:
+                own, view = (as_curves(as_series(curves), steps) for curves in (own, view))
+            unit = np.abs(own - own[0]).max() and np.linalg.norm(own - own.mean(axis=0))
+            parts.append((view - own[0]).reshape(len(view), -1) * (np.sqrt(weight) / (unit or 1)))
+        return on_grid(_SHORTLIST * np.hstack(parts))
+
+    def nearest(
+        self, series: Collection, count: int, n_jobs: int | None, quick: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the distances to each series' nearest references, and those references.
+
+        A `quick` search only measures a shortlist, so it may miss some.
+        """
+        factors, metric = self._factors(), self.viewer.metric
+        n_references = factors.shape[1]
+        n_measured = min(_SHORTLIST, n_references) if quick else n_references
+        sketches = self._sketches(self.views) if quick else np.empty((0, 0))
+        half_norms = squared_norms(sketches) / 2
+
+        def search(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+            views = self.viewer.views(series.take(rows), 1)
+            pairs = zip(views.values(), self.views.values(), factors, strict=True)
+            if not quick:
+                table = sum(distances(a, b, metric, 1) * factor for a, b, factor in pairs)
+                return least(_tied(table), count)
+            _, chosen = least(half_norms - self._sketches(views) @ sketches.T, n_measured)
+            table = sum(chosen_distances(a, b, chosen, metric) * f[chosen] for a, b, f in pairs)
+            nearest, columns = least(_tied(table), count)
+            return nearest, np.take_along_axis(chosen, columns, axis=1)
+
+        cells = self.viewer.cells(series.n_channels) * n_measured + PAIR_CELLS * n_references
+        parts = map_chunks(search, np.full(len(series), cells), n_jobs, _CHUNK_SCALE)
+        nearest, references = map(np.concatenate, zip(*parts, strict=True))
+        return nearest, references
+
+
+def _tied(table: Any) -> np.ndarray:
+    """Round distances, so that those which tie still do in other units."""
+    mantissas, exponents = np.frexp(table)
+    return np.ldexp(mantissas.astype(np.float32).astype(np.float64), exponents)

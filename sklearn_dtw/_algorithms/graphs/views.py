@@ -1,0 +1,175 @@
+"""Views: the several ways in which series are compared.
+
+A view is an array with a row for each series. Rows that are curves (length, channels) are
+compared by DTW, and rows that are vectors by the Euclidean distance.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._engine.collection import Collection
+from ..._engine.distances import paired_costs
+from ..._engine.gaps.filling import comparable
+from ..._engine.metric import Metric
+from ..._engine.pairwise import distance_tiles
+from ..._engine.parallel import map_chunks
+from ..._engine.resampling import resampled
+from ..job import stay_silent
+from ..penalty import chosen_penalty, typical_spread
+from ..weighted import Weighted
+from .features import PATTERN_STEPS, patterns, spectra
+from .noise import filtered, wiener_gains
+
+Views = dict[str, np.ndarray]
+
+# These constants change results.
+# Longer curves are averaged down: 512 steps gained nothing, and 128 lost accuracy.
+_MAX_CURVE_STEPS = 256
+# Spectra and patterns are cheap, so they see finer detail.
+_MAX_STEPS = 4096
+# Among very short series every step counts, so none is shortened to fewer than these.
+_FEW_STEPS = 16
+# The noise is measured on at most this many series.
+_NOISE_ROWS = 3000
+# Variation under this share of a series' size is rounding noise, and is not scaled up.
+_FLAT = 1e-11
+# Derived views are rounded to this grid, so rows that differ by rounding noise are equal.
+# Sums of their products are then exact, in whichever order a matrix product adds them.
+_GRID = 2.0**-14
+
+# Speed only: the views of one value take about as long as this many cells.
+_CELLS_PER_VALUE = 1000
+
+_DERIVATIVES = "slopes", "curvature"
+
+
+def on_grid(values: np.ndarray) -> np.ndarray:
+    return np.rint(values / _GRID) * _GRID
+
+
+def as_series(curves: np.ndarray) -> Collection:
+    n, length, n_channels = curves.shape
+    values = np.ascontiguousarray(curves).reshape(-1, n_channels)
+    return Collection.end_to_end(values, np.full(n, length))
+
+
+def as_curves(series: Collection, length: int) -> np.ndarray:
+    return resampled(series, length).values.reshape(len(series), length, -1)
+
+
+def take(views: Views, rows: np.ndarray | slice) -> Views:
+    return {name: view[rows] for name, view in views.items()}
+
+
+def _whole(series: Collection, length: int) -> np.ndarray:
+    return as_curves(comparable(series.compact()), length)
+
+
+def _sizes(curves: np.ndarray) -> np.ndarray:
+    return np.abs(curves).max(axis=1, keepdims=True)
+
+
+def _standardized(curves: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Give each channel of each curve a mean of 0 and, unless it is flat, a variance of 1."""
+    centered = curves - curves.mean(axis=1, keepdims=True)
+    spreads = centered.std(axis=1, keepdims=True)
+    return centered / np.where(spreads > _FLAT * sizes, spreads, np.inf)
+
+
+class Viewer(NamedTuple):
+    """What the training series settled about the views, so that all rows get the same."""
+
+    derivatives: int
+    length: int  # every series is first resampled to this
+    spread: float  # of a typical training series
+    gains: np.ndarray | None  # of the filter against noise
+    metric: Metric
+
+    @classmethod
+    def of(cls, data: Weighted, derivatives: int, metric: Metric, penalty: float | None) -> Viewer:
+        length = data.median_length()
+        metric = metric.with_penalty(chosen_penalty(penalty, data, metric.p))
+        metric = metric.shortened(min(_MAX_CURVE_STEPS / length, 1))
+        derivatives = derivatives if length >= PATTERN_STEPS else 0  # too short to have a shape
+        spread = typical_spread(data) or float(np.nanmax(np.abs(data.series.values))) or 1.0
+        length = int(np.clip(length, min(data.series.lengths.max(), _FEW_STEPS), _MAX_STEPS))
+        gains = None
+        if derivatives:
+            sample = data.series.take(slice(None, None, -(-len(data) // _NOISE_ROWS)))
+            curves = _whole(sample, length)
+            gains = wiener_gains(_standardized(curves, _sizes(curves)))
+        return cls(derivatives, length, spread, gains, metric)
+
+    @property
+    def n_views(self) -> int:
+        return 3 + self.derivatives if self.derivatives else 1
+
+    def cells(self, n_channels: int) -> float:
+        """Return the work of comparing two series in all views."""
+        steps = min(self.length, _MAX_CURVE_STEPS)
+        return self.metric.cells(steps, steps) * n_channels * (1 + self.derivatives)
+
+    def _views(self, series: Collection) -> Views:
+        whole = _whole(series, self.length)
+        curves = as_curves(
+            as_series(filtered(whole, self.gains)), min(self.length, _MAX_CURVE_STEPS)
+        )
+        views = {"values": curves}
+        if not self.derivatives:
+            return views
+        sizes = _sizes(whole)
+        # Derivatives get the spread of the values, so that one penalty suits all curves.
+        spread = self.spread / np.sqrt(series.n_channels)
+        for name in _DERIVATIVES[: self.derivatives]:
+            curves = np.gradient(curves, axis=1)
+            views[name] = on_grid(_standardized(curves, sizes)) * spread
+        views["spectrum"] = on_grid(spectra((whole - whole[:, :1]) / spread))
+        views["patterns"] = on_grid(patterns(_standardized(whole, sizes)))
+        return views
+
+    def views(self, series: Collection, n_jobs: int | None) -> Views:
+        """Return the views of series, which may have gaps. No row affects another."""
+        cells = np.full(len(series), self.length * series.n_channels * _CELLS_PER_VALUE)
+        parts = map_chunks(lambda rows: self._views(series.take(rows)), cells, n_jobs)
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def squared_norms(vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("...i,...i->...", vectors, vectors)
+
+
+def distances(
+    first: np.ndarray,
+    second: np.ndarray | None,
+    metric: Metric,
+    n_jobs: int | None,
+    advance: Callable[[int], Any] = stay_silent,
+) -> np.ndarray:
+    """Return all distances between rows of one view: within `first`, if `second` is None."""
+    other = first if second is None else second
+    if first.ndim == 2:
+        out = first @ other.T * -2
+        out += squared_norms(first)[:, None]
+        out += squared_norms(other)
+        advance(out.size)
+        return np.sqrt(np.maximum(out, 0, out=out), out=out)
+    out, columns = np.empty((len(first), len(other))), None if second is None else as_series(second)
+    for down, across, tile in distance_tiles(as_series(first), columns, metric, n_jobs):
+        out[down, across] = tile  # curves of one length come in slices
+        advance(tile.size)
+    return out
+
+
+def chosen_distances(
+    first: np.ndarray, second: np.ndarray, chosen: np.ndarray, metric: Metric
+) -> np.ndarray:
+    """Return the distances from each row of `first` to its `chosen` rows of `second`."""
+    if first.ndim == 2:
+        return np.sqrt([squared_norms(second[column] - first) for column in chosen.T]).T
+    repeated = as_series(first).take(np.arange(len(first)).repeat(chosen.shape[1]))
+    costs = paired_costs(repeated, as_series(second).take(chosen.ravel()), metric)
+    return metric.root(costs).reshape(chosen.shape)

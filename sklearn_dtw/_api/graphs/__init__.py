@@ -1,0 +1,1 @@
+"""The estimators and scores that stand on neighbour graphs."""
