@@ -163,7 +163,7 @@ def dtw_silhouette_score(
     return float(_silhouettes(series.take(rows), labels[rows], metric, n_jobs, verbose).mean())
 
 
-def _check_spread(labels: np.ndarray, clusterer: Any) -> None:
+def check_fold(labels: np.ndarray, clusterer: Any) -> None:
     """Notice a fold that holds other clusters than the training rows did."""
     if (labels == labels[0]).all():
         raise ValueError(f"All {len(labels)} scored series fall in one cluster. {_SHUFFLE}")
@@ -232,7 +232,7 @@ def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None, *, penalty: flo
     trailing_nan = getattr(estimator, "trailing_nan", "auto")
     data = read_series(X, p=2, trailing_nan=trailing_nan, gap_advice=None)
     labels = np.asarray(estimator.predict(X))
-    _check_spread(labels, estimator)
+    check_fold(labels, estimator)
     rows = sample_rows(data.series, labels, _SCORER_SAMPLE_SIZE, np.random.default_rng(0))
     series, n_jobs = data.series.take(rows).compact(), getattr(estimator, "n_jobs", None)
     return float(_silhouettes(series, labels[rows], metric, n_jobs, verbose=0).mean())

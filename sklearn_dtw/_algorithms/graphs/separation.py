@@ -21,10 +21,11 @@ _LINKS = 8
 # The gap that sets k groups apart is _GAP + _GAP_FOR_TWO / (k - 1) standard deviations:
 # one far subgroup is common, but k - 1 of them by chance are not.
 _GAP, _GAP_FOR_TWO = 1.2, 5.0
-# A graph that falls into just the k groups asked for needs no such gap from this k on.
-_TELLING_COUNT = 4
-# The share of a group's links that may leave it, if k is given and if it is not.
-_LEAK, _STRICT_LEAK = 0.1, 0.005
+# From three groups on, no gap is needed if the clusters that they replace cut this many
+# times as many links, and this share of all links more.
+_CUT_RATIO, _CUT_EXCESS = 5, 0.02
+# When k is not given, at most this share of a group's links may leave it.
+_LEAK = 0.005
 # Groups are even if the smallest has this share of their mean size.
 _EVEN = 0.7
 
@@ -80,27 +81,20 @@ def _leaving(neighborhood: Neighborhood, labels: np.ndarray, n_links: int) -> np
     return (labels[neighborhood.neighbors[:, :n_links]] != labels[:, None]).mean(axis=1)
 
 
-def _worst_leak(leaving: np.ndarray, labels: np.ndarray) -> float:
-    return float((np.bincount(labels, leaving) / np.bincount(labels)).max())
-
-
 def kept_whole(neighborhoods: Sequence[Neighborhood], labels: np.ndarray) -> np.ndarray:
     """Return as many groups that plainly lie apart, if the labels cut more links than they."""
     k = int(labels.max()) + 1
     n_links = _count_links(neighborhoods[0], k)
-    cut = min(_leaving(one, labels, n_links).sum() for one in neighborhoods)
-    found = []
-    for one in neighborhoods if cut else ():
-        linked = _by_links(one, n_links)
-        for groups in linked, _by_mean_distance(one.table, k, max(n_links * 3 // 4, 2)):
-            leaving = _leaving(one, groups, n_links)
-            if groups.max() + 1 != k or leaving.sum() >= cut:
-                continue
-            is_telling = k >= _TELLING_COUNT and n_links == _LINKS and groups is linked
-            width = _width(one.table, groups)
-            if width > 1 or (is_telling and _worst_leak(leaving, groups) <= _LEAK):
-                found.append((width, groups))
-    return max(found, key=lambda pair: pair[0])[1] if found else labels
+    given = least = min(_leaving(one, labels, n_links).mean() for one in neighborhoods)
+    size = max(n_links * 3 // 4, 2)
+    for one in neighborhoods if given else ():
+        for groups in _by_links(one, n_links), _by_mean_distance(one.table, k, size):
+            cut = _leaving(one, groups, n_links).mean()
+            if groups.max() + 1 == k and cut < least:
+                cuts_far_less = k > 2 and given > _CUT_RATIO * cut + _CUT_EXCESS
+                if cuts_far_less or _width(one.table, groups) > 1:
+                    labels, least = groups, cut
+    return labels
 
 
 def separate_groups(neighborhoods: Sequence[Neighborhood]) -> np.ndarray | None:
@@ -112,7 +106,8 @@ def separate_groups(neighborhoods: Sequence[Neighborhood]) -> np.ndarray | None:
     for one in neighborhoods:
         groups = _by_links(one, n_links)
         sizes = np.bincount(groups)
-        if len(sizes) > 1 and _worst_leak(_leaving(one, groups, n_links), groups) <= _STRICT_LEAK:
+        leaks = np.bincount(groups, _leaving(one, groups, n_links)) / sizes
+        if len(sizes) > 1 and leaks.max() <= _LEAK:
             even[len(sizes)] += (is_even := sizes.min() >= _EVEN * sizes.mean())
             if (is_even and even[len(sizes)] > 1) or _width(one.table, groups) > 1:
                 found.append(groups)

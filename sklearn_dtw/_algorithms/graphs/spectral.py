@@ -7,9 +7,9 @@ import numpy as np
 from scipy.cluster.vq import vq
 from scipy.linalg import eigh, polar, qr
 
-from .modularity import count_links, joint_graph, memberships, modularity
+from .modularity import JointGraph, count_links, memberships
 from .neighborhoods import Modes, Neighborhood
-from .separation import kept_whole, separate_groups
+from .separation import kept_whole
 
 # These constants change results.
 # Each series has sqrt(n / k) links within these limits. Half or twice that does as well.
@@ -80,12 +80,13 @@ def choose_k(neighborhoods: Sequence[Neighborhood]) -> int:
     most = min(n // _FEWEST_ROWS, _MOST_CLUSTERS)
     if most <= 2:
         return min(n, 2)
-    if (groups := separate_groups(neighborhoods)) is not None:
-        return int(groups.max()) + 1
-    graph, all_modes = joint_graph(neighborhoods), _modes(neighborhoods, count_links(n), most)
+    graph = JointGraph.of(neighborhoods)
+    if graph.groups is not None:
+        return int(graph.groups.max()) + 1
+    all_modes = _modes(neighborhoods, count_links(n), most)
 
     def score(k: int) -> float:
         labels = _assign(_joined(all_modes, k)).labels
-        return modularity(graph, memberships(np.arange(n), labels), _RESOLUTION)
+        return graph.modularity(memberships(np.arange(n), labels), _RESOLUTION)
 
     return max(range(2, most + 1), key=score)

@@ -5,9 +5,8 @@ import threading
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from ..._algorithms.graphs.modularity import MOST_LINKS, joint_graph, memberships, modularity
+from ..._algorithms.graphs.modularity import MOST_LINKS, JointGraph, memberships
 from ..._algorithms.graphs.neighborhoods import neighborhoods
 from ..._algorithms.graphs.views import Viewer
 from ..._algorithms.weighted import Weighted, canonical
@@ -19,19 +18,20 @@ from ..._boundary.series import read_series
 from ..._engine.limits import check_matrix
 from ..._engine.metric import Metric
 from ..progress import counting
+from ..silhouette import check_fold
 
 # The graph is the same for every candidate: that of DTWSpectralClustering's defaults.
 _METRIC, _DERIVATIVES = Metric(p=1.0, fraction=0.2), 2
-_RESOLUTION, _SAMPLE_SIZE = 0.75, 2000
+_RESOLUTION, _SAMPLE_SIZE = 0.7, 2000
 
 # A search scores every candidate on the same folds, so the latest graphs are kept, under a
 # digest of their series. Each takes at most a few megabytes.
 _KEPT_GRAPHS = 32
-_graphs: dict[tuple, sparse.csr_array] = {}
+_graphs: dict[tuple, JointGraph] = {}
 _graphs_lock = threading.Lock()
 
 
-def _graph(nodes: Weighted, n_jobs: int | None, verbose: Any) -> sparse.csr_array:
+def _graph(nodes: Weighted, n_jobs: int | None, verbose: Any) -> JointGraph:
     series = nodes.series.compact()
     parts = series.values, series.lengths, nodes.weights
     key = tuple(hashlib.blake2b(part.data).digest() for part in parts)
@@ -41,7 +41,7 @@ def _graph(nodes: Weighted, n_jobs: int | None, verbose: Any) -> sparse.csr_arra
     viewer = Viewer.of(Weighted(series, nodes.weights), _DERIVATIVES, _METRIC, None)
     with counting("Modularity", verbose, viewer.n_views * len(series) ** 2, "pairs") as advance:
         views = viewer.views(series, n_jobs)
-        graph = joint_graph(neighborhoods(views, viewer.metric, MOST_LINKS, n_jobs, advance))
+        graph = JointGraph.of(neighborhoods(views, viewer.metric, MOST_LINKS, n_jobs, advance))
     with _graphs_lock:
         _graphs[key] = graph
         if len(_graphs) > _KEPT_GRAPHS:
@@ -73,7 +73,7 @@ def dtw_modularity_score(
         Series of any lengths, which may have gaps.
     labels : array-like of shape (n,) or (n_labelings, n)
         Each series' cluster, or several such labelings.
-    resolution : float, default=0.75
+    resolution : float, default=0.7
         Higher values favour more clusters.
     sample_size : int, default=2000
         Of more distinct series than this, a fixed sample is scored. The time is quadratic
@@ -117,7 +117,7 @@ def dtw_modularity_score(
     graph, rows = _graph(distinct.take(sample), n_jobs, verbose), np.isin(places, sample)
     nodes = np.searchsorted(sample, places[rows])
     codes = (np.unique(one[rows], return_inverse=True)[1] for one in labelings)
-    scores = [modularity(graph, memberships(nodes, one), resolution) for one in codes]
+    scores = [graph.modularity(memberships(nodes, one), resolution) for one in codes]
     return np.array(scores) if table.ndim == 2 else scores[0]
 
 
@@ -129,7 +129,9 @@ def dtw_modularity_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     each fold's graph once in each process, for all candidates. The score is taken on the
     series that reach the clusterer, so it cannot compare preprocessing steps.
 
-    Shuffle the folds. If a fold falls in other clusters than the training rows, this warns.
+    Modularity does not reward overfitting, so the best "fold" is all rows, as in the example.
+    Shuffle any other folds: if all of one falls in one cluster, this raises an error, and if
+    it falls in other clusters than the training rows, it warns.
 
     Parameters
     ----------
@@ -147,7 +149,7 @@ def dtw_modularity_scorer(estimator: Any, X: Any, y: Any = None) -> float:
 
     Examples
     --------
-    >>> from sklearn.model_selection import GridSearchCV, KFold
+    >>> from sklearn.model_selection import GridSearchCV
     >>> from sklearn_dtw import DTWKMeans, dtw_modularity_scorer
     >>> from sklearn_dtw.datasets import make_peaks
     >>> X, _ = make_peaks(150, random_state=0)
@@ -155,7 +157,7 @@ def dtw_modularity_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     ...     DTWKMeans(random_state=0),
     ...     {"n_clusters": [2, 3, 4]},
     ...     scoring=dtw_modularity_scorer,
-    ...     cv=KFold(2, shuffle=True, random_state=0),
+    ...     cv=[(range(len(X)), range(len(X)))],
     ... )
     >>> search.fit(X).best_params_
     {'n_clusters': 2}
@@ -164,6 +166,8 @@ def dtw_modularity_scorer(estimator: Any, X: Any, y: Any = None) -> float:
         raise TypeError("The scorer does not take a Dask array: compute a sample of its rows.")
     estimator, X = last_step(estimator, X)
     labels = np.asarray(estimator.predict(X))
+    if len(np.unique(getattr(estimator, "labels_", labels))) > 1:
+        check_fold(labels, estimator)
     options = {
         name: getattr(estimator, name)
         for name in ("trailing_nan", "n_jobs")

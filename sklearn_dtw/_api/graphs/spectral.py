@@ -9,7 +9,9 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ..._algorithms.coresets.summaries import Summary, summarize
 from ..._algorithms.graphs.clustering import Clusters, coreset_recipe
-from ..._algorithms.weighted import canonical
+from ..._algorithms.report.members import step_distances
+from ..._algorithms.representatives import usual_distances
+from ..._algorithms.weighted import Weighted, canonical
 from ..._boundary import parameters as check
 from ..._boundary.arrays import is_dask
 from ..._boundary.dask_arrays import Chunks, count_channels
@@ -24,6 +26,9 @@ from ..._warnings import warn
 from .. import on_dask
 from ..progress import counting, row_progress
 from .base import GraphEstimator, read_queries
+
+# Usual distances to the medoids are taken at full length, so from this many members at most.
+_DESCRIBED_ROWS = 200
 
 
 def _place_chunk(clusters: Clusters, read: Reader, chunk: Any, _: Any, first: int) -> Any:
@@ -140,10 +145,22 @@ class DTWSpectralClustering(ClusterMixin, GraphEstimator):
             warn(f"{message} X has too few distinct series.", ConvergenceWarning)
         medoids = clusters.medoids(members.series, self.n_jobs)
         self.medoid_indices_ = np.array([coreset.rows[places == one].min() for one in medoids])
-        self._medoids = comparable(members.series.take(medoids).compact()).padded()
+        self._describe(members, clusters.labels, medoids, viewer.metric.penalty)
         self._keep(clusters.references)
         self._members, self.n_clusters_ = (clusters.labels, clusters.embedding), clusters.n_clusters
         return clusters, places
+
+    def _describe(
+        self, members: Weighted, labels: np.ndarray, medoids: np.ndarray, penalty: float
+    ) -> None:
+        """Keep what `describe_clusters` measures new series against."""
+        centers = comparable(members.series.take(medoids).compact())
+        metric = check.check_metric(self.p, self.window, penalty)
+        rows = slice(None, None, -(-len(members) // _DESCRIBED_ROWS))
+        sample, labels = members.take(rows), labels[rows]
+        distances = step_distances(sample.series, labels, centers, metric, self.n_jobs)
+        self._medoids = centers.padded()
+        self._usual_distances = usual_distances(distances, labels, sample.weights, len(medoids))
 
     def _place(self, clusters: Clusters, series: Collection) -> list[np.ndarray]:
         batches = row_progress(self, len(series))
