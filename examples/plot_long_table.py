@@ -36,9 +36,12 @@ frame = frame.sample(frac=1, random_state=0, ignore_index=True)
 print(frame.head())
 
 # %%
-# Each meter becomes one series, with NaN for the readings that it missed.
+# Each meter becomes one series, with NaN for the readings that it missed. All lie on one
+# calendar, so the longest one's times serve as the axis of the pictures.
 
-series, ids = series_from_frame(frame, id="meter", time="time", values="kW")
+series, ids, times = series_from_frame(
+    frame, id="meter", time="time", values="kW", start="shared", return_times=True
+)
 
 # %%
 # Scaling makes shape count and not size. The window lets a spell move by two hours, but
@@ -56,15 +59,14 @@ print(search.best_params_)
 print(pd.Series(best.predict(series), index=ids, name="cluster").sample(5, random_state=0))
 
 # %%
-# Each cluster is named after its medoid, the meter nearest to its centre.
+# Each cluster shows its typical shape, and names a typical meter.
 
-names = [f"Like {meter}" for meter in ids[best["cluster"].medoid_indices_]]
-plot_clusters(best, series, cluster_names=names, channel_names=["scaled load"])
+plot_clusters(best, series, time=max(times, key=len), ids=ids, channel_names=["scaled load"])
 
 # %%
-# The clusterer also estimates the missed readings, in the scaled units that it saw.
+# The clusterer also estimates the missed readings, and the scaler brings them back to kW.
 
-scaled = best["scale"].transform(series)
-filled = best["cluster"].fill_gaps(scaled)
-plot_filled_gaps(scaled, filled, ids=ids, channel_names=["scaled load"])
+scaled = best["cluster"].fill_gaps(best["scale"].transform(series))
+filled = best["scale"].inverse_transform(scaled, like=series)
+plot_filled_gaps(series, filled, ids=ids, channel_names=["kW"])
 plt.show()

@@ -1,10 +1,12 @@
 """Simplification: the best series of a few points."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from sklearn.utils import Tags
 
+from .._boundary.forms import Form
 from .._boundary.parameters import check_count, check_metric, check_n_jobs
 from .._boundary.public import public
 from .._boundary.series import Input, read_one, read_series
@@ -45,12 +47,35 @@ def simplify(x: Any, length: int, *, p: float = 2) -> np.ndarray:
     return simplify_all(read_one(x, "x", p).series, length, p, None)[0]
 
 
+class _Rows(list):
+    """Series of unequal lengths, which other libraries' steps see as a padded array."""
+
+    def __init__(self, series: Iterable[np.ndarray] = (), width: int = 0) -> None:
+        super().__init__(series)
+        self.width = width
+
+    @property
+    def ndim(self) -> int:
+        return 1 + self[0].ndim
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return len(self), max(self.width, *map(len, self)), *self[0].shape[1:]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        series = Collection.of([one.reshape(len(one), -1) for one in self])
+        return np.asarray(series.padded(self.shape[1]).reshape(self.shape), dtype)
+
+    def __reduce__(self) -> Any:
+        return list, (list(self),)
+
+
 @public
 class DTWSimplifier(SeriesTransformer):
     """Replace each series with its :func:`simplify` to at most `length` points.
 
-    The result is always an array, with `length` steps, or as many as the longest training
-    series has if that is fewer. Shorter results are padded with trailing NaN.
+    In an array, a result that is shorter than the others is padded with trailing NaN. So
+    is each one of a list when that becomes a table, as in a ``FeatureUnion``.
 
     Parameters
     ----------
@@ -101,7 +126,7 @@ class DTWSimplifier(SeriesTransformer):
         check_simplifiable(data.series, length, p)
         return data
 
-    def _apply(self, data: Input) -> np.ndarray:
+    def _apply(self, data: Input) -> np.ndarray | list[np.ndarray]:
         length, layout = int(self.length), data.layout
         parts = [
             simplify_all(data.series.take(rows), length, float(self.p), self.n_jobs)
@@ -111,8 +136,13 @@ class DTWSimplifier(SeriesTransformer):
             np.concatenate([part.values for part in parts]),
             np.concatenate([part.lengths for part in parts]),
         )
-        array = simple.padded(min(length, max(self._longest, layout.form.width)))
-        array = array if layout.has_channel_axis else array[:, :, 0]
+        form = layout.form
+        # Whatever the batch, what may become a table is as wide as it was in training.
+        is_cube = layout.is_array and layout.has_channel_axis
+        width = min(length, max(0 if is_cube else self._longest, form.width))
+        if form.is_ragged or (not layout.is_array and simple.lengths.min() < width):
+            return _Rows(form._replace(is_ragged=True).arrange(simple), width)
+        array = np.asarray(form._replace(width=width).arrange(simple))
         return layout._replace(trailing_nan="padding").tag(array)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

@@ -85,11 +85,11 @@ class SeriesTransformer(
         if output == "default":
             return result
         is_indexed = output == "pandas" and is_a(X, "pandas", "Series", "DataFrame")
-        if isinstance(result, np.ndarray) and result.ndim == 2:
-            names = self.get_feature_names_out()
-            if len(names) != result.shape[1]:
-                names = self._numbered(result.shape[1])
-            table = nw.from_numpy(np.asarray(result), list(names), backend=output).to_native()
+        if getattr(result, "ndim", None) == 2:
+            array, names = np.asarray(result), self.get_feature_names_out()
+            if len(names) != array.shape[1]:
+                names = self._numbered(array.shape[1])
+            table = nw.from_numpy(array, list(names), backend=output).to_native()
             return table.set_axis(X.index) if is_indexed else table
         if is_indexed:
             return type(X)(list(result), index=X.index, name=X.name, dtype=object)

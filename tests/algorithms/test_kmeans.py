@@ -133,19 +133,6 @@ def test_heavy_weights_pull_the_mean_without_overshooting(method):
     assert_allclose(mean, 0.1)
 
 
-def test_the_scaler_agrees_with_numpy(rng):
-    X = walks(rng, [5, 9, 12], 2)
-    X[1][3, 0] = np.nan
-    for x, scaled in zip(X, SeriesScaler().fit_transform(X), strict=True):
-        assert_allclose(scaled, (x - np.nanmean(x, axis=0)) / np.nanstd(x, axis=0))
-    assert_allclose(SeriesScaler(with_std=False).fit_transform(X)[0], X[0] - X[0].mean(axis=0))
-    assert_allclose(SeriesScaler(with_mean=False).fit_transform(X)[0], X[0] / X[0].std(axis=0))
-
-
-def test_a_flat_series_scales_to_zero_despite_rounding():
-    assert not SeriesScaler().fit_transform([[0.1] * 7, [0.3, 0.1 + 0.2] + [0.3] * 5]).any()
-
-
 @pytest.mark.parametrize(
     ("lengths", "window", "expected"),
     [

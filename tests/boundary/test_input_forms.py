@@ -158,7 +158,7 @@ def test_returned_series_keep_the_dimensions_of_the_input(name, ragged):
     assert method(padded(ragged)).shape == (8, width)
     assert method(padded(ragged)[..., None]).shape == (8, width, 1)
     assert method([ragged[1], ragged[4]]).shape == (2, width)
-    assert isinstance(method(ragged), np.ndarray if name == "simplifier" else list)
+    assert isinstance(method(ragged), list)
     assert {one.ndim for one in method(ragged)} == {1}
     assert {one.ndim for one in method([one[:, None] for one in ragged])} == {2}
 
