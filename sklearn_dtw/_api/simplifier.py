@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Tags
 
-from .._boundary.forms import Form
 from .._boundary.parameters import check_count, check_metric, check_n_jobs
 from .._boundary.public import public
 from .._boundary.series import Input, read_one, read_series
