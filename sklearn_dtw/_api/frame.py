@@ -81,7 +81,7 @@ def series_from_frame(
     -----
     UserWarning
         If the times are irregular, so that missing steps cannot be marked, or
-        if two ids differ only in case, surrounding spaces or Unicode form.
+        if two ids differ only in case, Unicode form, or spaces and stops at their ends.
 
     Notes
     -----

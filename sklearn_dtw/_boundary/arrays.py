@@ -46,8 +46,8 @@ def as_frame(data: Any, name: str) -> nw.DataFrame | None:
 def _not_numeric(name: str, found: str) -> ValueError:
     return ValueError(
         f"{name} must hold real numbers, but it holds {found}. Drop or convert what is not "
-        "numeric (see decimal, thousands and na_values in pandas.read_csv); a long table goes "
-        "through series_from_frame."
+        "numeric (see skiprows, decimal, thousands and na_values in pandas.read_csv); a long "
+        "table goes through series_from_frame."
     )
 
 

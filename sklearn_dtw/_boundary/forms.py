@@ -71,7 +71,9 @@ class Form(NamedTuple):
         channels = slice(None) if self.has_channel_axis else 0
         if self.is_ragged:
             return [one[:, channels].copy() for one in series]
-        return series.padded(self.width)[:, :, channels]
+        array = series.padded(self.width)[:, :, channels]
+        ends_in_gap = (series.lengths == self.width).all() and np.isnan(array[:, -1]).any()
+        return _tagged(array, False, "missing") if ends_in_gap else array
 
 
 def keyed_series(data: Any) -> tuple[Any, Iterable[Any]] | None:

@@ -101,9 +101,10 @@ def check_wide(data: Any, labels: Sequence[Any], name: str) -> Axis:
             f"The last axis of {name} runs through time, but axes go (series, time, channel). "
             f"Pass {name}.transpose({index.name!r}, {channels[0].name!r}, {label!r})."
         )
-    if len(headings) == 1 and len(re.findall(r"[;,|\t]", headings[0])) > 1:
+    line = "".join(headings or (as_text(index.names) if index is not None else ()))
+    if len(headings) < 2 and len(re.findall(r"[;,|\t]", line)) > 1:
         raise ValueError(
-            f"{name} has one column, headed {headings[0][:40]!r}. Read the file with its "
+            f"{name} has one column, headed {line[:40]!r}. Read the file with its "
             "separator, as in pandas.read_csv(file, sep=';', decimal=',')."
         )
     rows = _time_level(index)

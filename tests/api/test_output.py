@@ -52,8 +52,8 @@ def test_series_that_are_no_table_are_left_as_they_are(name, table):
 def test_distances_stay_with_their_rows_beside_other_columns(name, nested, method, table):
     columns = list(table.columns)
     if nested:
-        cells = [row[: 8 + number % 4] for number, row in enumerate(table.to_numpy())]
-        table, columns = pd.DataFrame({"series": cells}, index=table.index), "series"
+        rows = [row[: 8 + number % 4] for number, row in enumerate(table.to_numpy())]
+        table, columns = pd.DataFrame({"series": rows}, index=table.index), "series"
     pipeline = make_pipeline(ESTIMATORS[name](), ESTIMATORS["mm"]())
     both = ColumnTransformer([("dtw", pipeline, columns)], remainder="passthrough")
     table = table.assign(row=range(30))

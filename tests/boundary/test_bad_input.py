@@ -113,7 +113,7 @@ def test_what_is_not_a_dense_collection_of_real_series_is_refused(name):
     assert_refused(calls, table[:, :0], "empty")
 
 
-def test_a_frame_with_a_series_in_each_cell_is_refused_by_its_column():
+def test_a_frame_with_a_series_in_each_entry_is_refused_by_its_column():
     frame = pd.DataFrame({"nested": list(good()[..., 0])})
     for name in EVERYTHING:
         assert_refused(readers(name), frame, "'nested'")
@@ -160,7 +160,7 @@ def test_a_single_bad_series_is_refused(name, x, message):
 def test_a_gap_in_the_last_row_is_refused_before_any_distance(name, forbid_distances):
     calls = readers(name, **({"impute": False} if name in CLUSTERERS else {}))
     forbid_distances()
-    X = np.zeros((50_000, 50))  # enough for predictions to go block by block
+    X = np.zeros((50_000, 50))  # enough for predictions to go chunk by chunk
     X[-1, 20] = np.nan
     assert_refused(calls, X, "Row 49999 .*gap.*(impute=True|DTWImputer)")
 

@@ -202,7 +202,7 @@ def test_categorical_ids_sort_by_value_and_omit_unused_categories(table):
     assert_series(series, TABLE_SERIES)
 
 
-@pytest.mark.parametrize("slip", ["Zo\u00eb", " zo\u00eb ", "zoe\u0308"])
+@pytest.mark.parametrize("slip", ["Zo\u00eb", " zo\u00eb ", "zo\u00eb.", "zoe\u0308"])
 def test_lookalike_ids_stay_apart_and_warn(slip):
     frame = one_series([0, 1]).assign(id=["zo\u00eb", slip])
     with pytest.warns(UserWarning, match="'id' has the ids .* two series") as caught:

@@ -31,7 +31,7 @@ DATED = LONG.assign(t=np.tile(HOURS, 30))
 
 
 def wide(columns, index=None):
-    return pd.DataFrame(X[:, : len(columns)], index, columns)
+    return pd.DataFrame(X[:, : len(columns)], index, columns, copy=True)
 
 
 def numbered(pattern, first=0):
@@ -92,7 +92,7 @@ def test_headings_give_the_times_and_the_meaning_of_trailing_nan(columns, traili
 @pytest.mark.parametrize("step", [None, "scaler", "sampler"])
 @pytest.mark.parametrize("name", CLUSTERERS)
 def test_dates_make_trailing_nan_a_gap_behind_any_step(name, step, output):
-    frame = wide(HOURS).copy()
+    frame = wide(HOURS)
     frame.iloc[::4, -9:] = np.nan
 
     def distances(X, **options):
@@ -102,6 +102,13 @@ def test_dates_make_trailing_nan_a_gap_behind_any_step(name, step, output):
 
     assert_array_equal(distances(frame), distances(frame.to_numpy(), trailing_nan="missing"))
     assert_array_equal(distances(frame, trailing_nan="padding"), distances(frame.to_numpy()))
+
+
+def test_a_coreset_keeps_the_gaps_at_the_ends_of_its_rows():
+    frame = wide(HOURS)
+    frame.iloc[::2, -9:] = np.nan
+    coreset = sd.DTWCoresetSampler(2).fit(frame).coreset_
+    assert np.isfinite(CLUSTERERS["mm"](2).fit(coreset).fill_gaps(coreset)).all()
 
 
 @pytest.mark.parametrize("pattern", ["{}", "A-2020-{}", "1-{}-3", "10.0.0.{}", "2020{:02}"])
@@ -191,6 +198,7 @@ REFUSED = {
     "years down the rows": (wide(list("abc"), range(1990, 2020)), r"X\.T\b"),
     "a count among names": (wide(list("abc")).assign(n=range(30)), r"\['n'\]"),
     "semicolons": (from_text(WIDE.to_csv(sep=";", decimal=",")), "sep=';'"),
+    "tabs": (pd.read_csv(io.StringIO(WIDE.to_csv(sep="\t")), index_col=0), "separator"),
     "no header": (from_text(WIDE.to_csv(header=False, index=False)), "header=None"),
     "a title": (from_text("Load" + "," * 23 + "\n" + WIDE.to_csv(index=False)), "skiprows"),
     "two channels": (LONG.assign(y=1.0).pivot(index="shop", columns="t"), r"'y'.*numpy\.stack"),

@@ -50,7 +50,7 @@ def _without_arrow(column: pd.Series) -> pd.Series:
     """Convert an Arrow column, whose periods pandas reads as numbers and NaN as an entry."""
     import pandas as pd
 
-    # Integers stay as they are, since an empty cell would round them to floats.
+    # Integers stay as they are, since an empty entry would round them to floats.
     if not isinstance(column.dtype, pd.ArrowDtype) or column.dtype.kind in "iu":
         return column
     import pyarrow

@@ -68,13 +68,13 @@ def _warn_of_lookalike_ids(ids: list[str], label: Hashable) -> None:
     """Point out a typing slip that splits a series; the ids may truly differ."""
     first_spellings: dict[str, str] = {}
     for spelling in ids:
-        plain = unicodedata.normalize("NFKC", spelling).strip().casefold()
+        plain = unicodedata.normalize("NFKC", spelling).strip().rstrip(".,;\0").casefold()
         first = first_spellings.setdefault(plain, spelling)
         if first != spelling:
             warn(
                 f"Column {label!r} has the ids {first!a} and {spelling!a}, which "
                 "become two series. If they are one, clean the column with "
-                ".str.normalize('NFKC').str.strip().str.casefold()."
+                ".str.normalize('NFKC').str.strip(' .,;').str.casefold()."
             )
             return
 
