@@ -17,6 +17,7 @@ ESTIMATORS = [
     sd.DTWSimplifier(),
     sd.DTWSimplifier(2),
     sd.SeriesScaler(),
+    sd.SeriesScaler(per_series=False),
     sd.DTWImputer(),
     sd.DTWSpectralClustering(),
     sd.DTWSpectralClustering("auto"),
