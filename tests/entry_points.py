@@ -13,22 +13,27 @@ CLUSTERERS = {
     "klmedian": partial(sd.DTWKLMedian, random_state=0),
 }
 ESTIMATORS = {name: partial(make, 2) for name, make in CLUSTERERS.items()} | {
+    "medoids": partial(sd.DTWKMedoids, 2, random_state=0),
     "sampler": partial(sd.DTWCoresetSampler, 2, coreset_size=5, random_state=0),
     "simplifier": partial(sd.DTWSimplifier, 3),
     "scaler": sd.SeriesScaler,
     "imputer": partial(sd.DTWImputer, trailing_nan="padding", random_state=0),
     "neighbors": partial(sd.DTWKNeighborsTransformer, 2),
 }
+HAS_CENTERS = [*CLUSTERERS, "medoids"]
 AVERAGES = {
     "ssg_mean": partial(sd.dtw_mean, method="ssg", random_state=0),
     "mm_mean": partial(sd.dtw_mean, method="mm", random_state=0),
     "median": partial(sd.dtw_median, random_state=0),
 }
-EVERYTHING = [*ESTIMATORS, *AVERAGES, "pairwise", "silhouette", "scorer"]
+EVERYTHING = [*ESTIMATORS, *AVERAGES, "pairwise", "silhouette", "scorer", "tree", "profile"]
 TAKES_GAPS = [*CLUSTERERS, "sampler", "scaler", "imputer", "silhouette", "scorer"]
-TAKES_WEIGHTS = [*CLUSTERERS, "sampler", *AVERAGES]
+TAKES_GAPS += ["medoids", "tree", "profile"]
+TAKES_WEIGHTS = [*HAS_CENTERS, "sampler", *AVERAGES, "profile"]
 TAKES_WINDOW = ["ssg", "mm", "imputer", "neighbors", *AVERAGES, "pairwise", "silhouette"]
 TAKES_P = ["klmedian", "sampler", "simplifier", "neighbors", "median", "pairwise", "silhouette"]
+TAKES_WINDOW += ["medoids", "tree", "profile"]
+TAKES_P += ["medoids", "tree"]
 ON_ONE_SERIES = {
     "dtw_first": lambda x, other: sd.dtw(x, other),
     "dtw_second": lambda x, other: sd.dtw(other, x),
@@ -60,7 +65,7 @@ def padded(series):
 def applied(name, model, X):
     """Return what a fitted estimator makes of each row."""
     result = model.transform(X)
-    if name in CLUSTERERS:
+    if name in HAS_CENTERS:
         filled = stripped(model.fill_gaps(X))
         return {"labels": model.predict(X), "distances": result, "series": filled}
     if name == "neighbors":
@@ -73,6 +78,13 @@ def outcome(name, X, sample_weight=None, labels=None, **params):
     weights = {} if sample_weight is None else {"sample_weight": sample_weight}
     if name in AVERAGES:
         return {"centers": [AVERAGES[name](X, **weights, **params)]}
+    if name == "profile":
+        curve, bands = sd.dtw_profile(X, **weights, **params)
+        return {"centers": [curve, *bands]}
+    if name == "tree":
+        tree = sd.DTWAgglomerativeClustering(**params).fit(X)
+        assert tree.predict(X).tolist() == tree.labels_.tolist()
+        return {"labels": tree.labels_, "inertia": tree.linkage_matrix_[:, 2]}
     if name == "pairwise":
         return {"distances": np.sort(sd.pairwise_dtw(X, **params))}
     if name == "silhouette":
@@ -92,9 +104,9 @@ def outcome(name, X, sample_weight=None, labels=None, **params):
             "weights": model.sample_weight_[order],
         }
     results = applied(name, model.fit(X, **weights), X)
-    if name in CLUSTERERS:
+    if name in HAS_CENTERS:
         assert results["labels"].tolist() == model.labels_.tolist()
-        root = model.inertia_ ** (1 if name == "klmedian" else 0.5)
+        root = model.inertia_ ** (1 if name in ("klmedian", "medoids") else 0.5)
         results |= {"centers": stripped(model.cluster_centers_), "inertia": [root]}
     return results
 

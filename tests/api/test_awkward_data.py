@@ -174,7 +174,9 @@ def test_results_follow_units_and_offsets(name, scale, shift, rng):
     X = with_stretches_hidden(rng, X) if name in ("imputer", "scaler") else X
     results = outcome(name, X * scale + shift)
     for key in results.keys() - UNITLESS:
-        results[key] = [(one - shift * (key != "distances")) / scale for one in results[key]]
+        results[key] = [
+            (one - shift * (key not in ("distances", "inertia"))) / scale for one in results[key]
+        ]
     assert_same(results, outcome(name, X), rtol=1e-6, atol=1e-6)
 
 

@@ -21,6 +21,8 @@ FOLDER = Path(__file__).parents[1] / "saved"
 ESTIMATORS = {
     "kmeans": sd.DTWKMeans(2, window=3, trailing_nan="padding", random_state=0),
     "klmedian": sd.DTWKLMedian(2, center_length=4, trailing_nan="padding", random_state=0),
+    "kmedoids": sd.DTWKMedoids(2, random_state=0),
+    "tree": sd.DTWAgglomerativeClustering(),
     "sampler": sd.DTWCoresetSampler(2, coreset_size=6, trailing_nan="padding", random_state=0),
     "imputer": sd.DTWImputer(random_state=0),
     "scaler": sd.SeriesScaler(),

@@ -12,7 +12,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from entry_points import AVERAGES, CLUSTERERS, ESTIMATORS, EVERYTHING, groups_of, outcome
+from entry_points import (
+    AVERAGES,
+    CLUSTERERS,
+    ESTIMATORS,
+    EVERYTHING,
+    HAS_CENTERS,
+    groups_of,
+    outcome,
+)
 
 import sklearn_dtw as sd
 
@@ -120,7 +128,9 @@ def two_levels(n):
 def on_many_rows(name, X):
     """Return a number that is 1, or nearly, if all went right."""
     halves = np.arange(len(X)) % 2
-    if name in CLUSTERERS:
+    if name == "profile":
+        return sd.dtw_profile(X[::2])[0].sum()
+    if name in HAS_CENTERS:
         return groups_of(ESTIMATORS[name]().fit_predict(X)) == groups_of(halves)
     if name in AVERAGES:
         return AVERAGES[name](X[::2], max_iter=2).sum()
@@ -135,10 +145,11 @@ def on_many_rows(name, X):
     return np.isfinite(ESTIMATORS[name]().fit_transform(X)).sum() / X.size
 
 
-@pytest.mark.parametrize("name", [name for name in EVERYTHING if name != "pairwise"])
+@pytest.mark.parametrize("name", [name for name in EVERYTHING if name not in ("pairwise", "tree")])
 def test_many_short_series_need_no_square_array(name, capped):
     result, peak = capped(traced, partial(on_many_rows, name), two_levels(50), two_levels(100_000))
-    assert peak < 64 * MIB
+    # K-medoids also holds its coreset's matrix, of a fixed 32 MiB, and a weighted copy.
+    assert peak < (128 if name == "medoids" else 64) * MIB
     assert result == pytest.approx(1, rel=0.05)
 
 
@@ -150,8 +161,10 @@ def one_long_among_short(n_steps, n_short):
 
 def on_uneven_rows(name, X):
     """Tell whether the long series, which is the last, was treated like its level."""
-    if name in CLUSTERERS:
-        labels = ESTIMATORS[name]().fit_predict(X)
+    if name == "profile":
+        return sd.dtw_profile(X)[0].shape == (50, 1)
+    if name in HAS_CENTERS or name == "tree":
+        labels = outcome(name, X)["labels"] if name == "tree" else ESTIMATORS[name]().fit_predict(X)
         return labels[-1] == labels[0] != labels[1]
     if name in AVERAGES:
         return AVERAGES[name](X, max_iter=2, n_init=1).shape == (50, 1)

@@ -17,13 +17,6 @@ NAN = np.nan
 AWKWARD = ["$a_$ 5%", "_hidden"]
 
 
-@pytest.fixture(autouse=True)
-def _agg_figures():
-    plt.switch_backend("Agg")
-    yield
-    plt.close("all")
-
-
 @pytest.fixture
 def levels(rng):
     return rng.normal(size=(12, 10)) + np.repeat([0, 20], 6)[:, None]
