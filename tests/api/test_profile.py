@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from samples import with_stretches_hidden
 
 from sklearn_dtw import DTWCoresetSampler, dtw_profile
 
@@ -98,3 +99,12 @@ def test_a_coreset_counts_with_its_weights(rng):
 def test_bad_quantiles_are_refused(quantiles):
     with pytest.raises(ValueError, match="quantiles must be a list of numbers from 0 to 1"):
         dtw_profile(np.eye(3), quantiles=quantiles)
+
+
+def test_long_gaps_in_every_member_leave_the_bump_whole(rng):
+    places = rng.uniform(0.3, 0.7, 60)
+    X = with_stretches_hidden(rng, np.array(bumps(places, 150)), share=0.2, every=1)
+    curve = dtw_profile(X + rng.normal(0, 0.02, X.shape))[0]
+    assert curve.max() > 0.95
+    assert (curve > 0.5).sum() == pytest.approx(2.355 * 0.03 * 149, abs=1.5)
+    assert curve.argmax() / 149 == pytest.approx(places.mean(), abs=0.03)

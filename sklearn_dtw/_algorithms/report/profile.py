@@ -15,6 +15,7 @@ from ..._engine.metric import Metric
 from ..._engine.pairwise import pairwise_distances
 from ..._engine.parallel import map_chunks
 from ..._engine.resampling import resampled
+from ..representatives import is_well_observed
 from ..weighted import Weighted
 
 # A step off the diagonal costs this share of the curve's variance, plus a multiple of what
@@ -94,42 +95,53 @@ def _standardized(members: np.ndarray) -> np.ndarray:
     return (members - level) / np.where(spread > 0, spread, 1)
 
 
-def _matched(shapes: np.ndarray, curve: np.ndarray) -> np.ndarray:
+def _times(
+    guides: Collection, series: Collection, metric: Metric, n_jobs: int | None
+) -> np.ndarray:
+    def align(rows: slice) -> np.ndarray:
+        return warp_times(guides.take(rows), series.take(rows), metric)
+
+    cells = metric.cells(series.lengths, series.lengths) * series.n_channels
+    return np.concatenate(map_chunks(align, cells, n_jobs))
+
+
+def _repeated(curve: np.ndarray, count: int) -> Collection:
+    return Collection.of([curve]).take(np.zeros(count, int))
+
+
+def _matched(
+    shapes: np.ndarray, curve: np.ndarray, metric: Metric, n_jobs: int | None
+) -> np.ndarray:
     """Give standardised members the level and spread that the curve has at their steps.
 
     A member that is only higher or larger than the curve is then not warped to make up
-    for that. Its gaps take the curve's values, and so need no warping either.
+    for that. Its gaps are filled with the curve, laid along its observed steps.
     """
     seen = ~np.isnan(shapes)
     level, spread = _level_and_spread(curve, seen)
-    return np.where(seen, level + spread * shapes, curve)
+    matched = level + spread * shapes
+    if len(gappy := np.flatnonzero(~seen.all(axis=(1, 2)))):
+        curves = _repeated(curve, len(gappy))
+        laid = read_at(curves, _times(curves, _as_series(matched[gappy]), metric, n_jobs))
+        matched[gappy] = np.where(seen[gappy], matched[gappy], _as_array(laid))
+    return matched
 
 
 def _start(members: Weighted, metric: Metric, n_jobs: int | None) -> np.ndarray:
     """Return the most central of some well-observed members."""
-    counts = (~np.isnan(_as_array(members.series))).sum(axis=(1, 2))
-    full = members.take(np.flatnonzero(counts >= np.median(counts)))
+    full = members.take(np.flatnonzero(is_well_observed(members.series, members.weights)))
     some = full.sample(_START_CANDIDATES, np.random.default_rng(0))
     closed = comparable(some.series.compact())
     distances = pairwise_distances(closed, None, metric.with_penalty(_PENALTY), n_jobs)
     totals = (distances * some.weights).sum(axis=1)
-    return closed[np.argmax(totals <= totals.min() * (1 + 1e-6))]
+    return closed[np.argmax(totals <= totals.min() * (1 + 1e-6))]  # rounding decides no tie
 
 
-def _centered_warps(
-    members: np.ndarray, weights: np.ndarray, curve: np.ndarray, metric: Metric, n_jobs: int | None
-) -> np.ndarray:
-    """Return each member's time at each step, such that the mean time is the step itself."""
-    (n, length, n_channels), steps = members.shape, np.arange(len(curve))
-    guides, curves = _as_series(members), Collection.of([curve]).take(np.zeros(n, int))
-
-    def align(rows: slice) -> np.ndarray:
-        return warp_times(guides.take(rows), curves.take(rows), metric)
-
-    cells = np.full(n, metric.cells(length, length) * n_channels)
-    times = np.concatenate(map_chunks(align, cells, n_jobs)).reshape(n, length, 1)
-    unwarped = np.interp(steps, np.average(times[:, :, 0], axis=0, weights=weights), steps)
-    return read_at(_as_series(times), np.tile(unwarped, n)).values
+def _centered(times: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Undo the mean warp: read each member's times where their mean is a whole step."""
+    times = times.reshape(len(weights), -1, 1)
+    steps, means = np.arange(times.shape[1]), np.average(times[:, :, 0], axis=0, weights=weights)
+    return read_at(_as_series(times), np.tile(np.interp(steps, means, steps), len(times))).values
 
 
 def _warps(
@@ -137,12 +149,14 @@ def _warps(
 ) -> np.ndarray:
     """Align equally long members to their evolving mean shape, and return their times."""
     shapes = _standardized(_with_gaps(marked))
-    curve = _start(Weighted(_as_series(shapes), weights), metric, n_jobs)
-    unexplained = 0.0
+    curve, unexplained = _start(Weighted(_as_series(shapes), weights), metric, n_jobs), 0.0
     for _ in range(_ROUNDS):
-        matched = _matched(shapes, curve)
-        penalty = _PENALTY * curve.var(axis=0).sum() + _NOISE_PENALTY * unexplained
-        times = _centered_warps(matched, weights, curve, metric.with_penalty(penalty), n_jobs)
+        stiff = metric.with_penalty(
+            _PENALTY * curve.var(axis=0).sum() + _NOISE_PENALTY * unexplained
+        )
+        matched = _matched(shapes, curve, stiff, n_jobs)
+        times = _times(_as_series(matched), _repeated(curve, len(shapes)), stiff, n_jobs)
+        times = _centered(times, weights)
         closed = np.where(np.isnan(shapes), matched, shapes)
         aligned = _as_array(read_at(_as_series(closed), times))
         curve = np.average(aligned, axis=0, weights=weights)
