@@ -11,6 +11,7 @@ from .measure import geometric_mean, once, seconds, show
 from .sources import classes, unpadded
 
 CLUSTERERS = sd.DTWKMeans, sd.DTWKLMedian, sd.DTWKMedoids, sd.DTWAgglomerativeClustering
+CLUSTERERS += (sd.DTWSpectralClustering,)
 SETS = """CBF Crop_TRAIN ECG200 GunPoint ItalyPowerDemand MoteStrain PenDigits ProximalPhalanxTW
 SmoothSubspace SonyAIBORobotSurface1 Trace TwoLeadECG UMD""".split()  # noqa: SIM905
 TIMED_SETS = "ECG200", "GunPoint", "ItalyPowerDemand", "Plane", "SyntheticControl"

@@ -32,6 +32,6 @@ for label, ax in enumerate(data_row.subplots(1, 2, sharey=True)):
 for row, (name, model) in zip(model_rows, models.items(), strict=True):
     agreement = adjusted_rand_score(y, model.fit_predict(X))
     row.suptitle(f"{name}: adjusted Rand index {agreement:.2f}", fontweight="bold")
-    plot_clusters(model, X, max_series=15, ax=row.subplots(1, 2, sharey=True))
+    plot_clusters(model, X, curve="center", max_series=15, ax=row.subplots(1, 2, sharey=True))
 
 plt.show()

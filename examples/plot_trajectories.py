@@ -36,11 +36,11 @@ model = DTWKLMedian(n_clusters=3, center_length=8, random_state=0).fit(tracks)
 
 names = ["east (km)", "north (km)"]
 figure, ax = plt.subplots(figsize=(7, 6), layout="constrained")
-plot_clusters(model, tracks, trajectory=True, channel_names=names, ax=ax)
+plot_clusters(model, tracks, curve="center", trajectory=True, channel_names=names, ax=ax)
 ax.set_ylim(top=11.5)  # room for the legend
 
 # %%
 # Against time, each point of a centre is a level over the steps that it typically matches.
 
-plot_clusters(model, tracks, channel_names=names)
+plot_clusters(model, tracks, curve="center", channel_names=names)
 plt.show()

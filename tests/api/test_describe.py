@@ -19,6 +19,7 @@ KINDS = {
     "kmeans": partial(sd.DTWKMeans, random_state=0),
     "klmedian": partial(sd.DTWKLMedian, random_state=0),
     "medoids": partial(sd.DTWKMedoids, random_state=0),
+    "spectral": partial(sd.DTWSpectralClustering, random_state=0),
     "tree": sd.DTWAgglomerativeClustering,
 }
 each_kind = pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)

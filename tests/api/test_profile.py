@@ -108,3 +108,9 @@ def test_long_gaps_in_every_member_leave_the_bump_whole(rng):
     assert curve.max() > 0.95
     assert (curve > 0.5).sum() == pytest.approx(2.355 * 0.03 * 149, abs=1.5)
     assert curve.argmax() / 149 == pytest.approx(places.mean(), abs=0.03)
+
+
+def test_noise_on_a_peak_is_not_lined_up_into_ripples(rng):
+    X = np.array(bumps(rng.normal(0.6, 0.03, 60), 180, width=0.15)) * rng.gamma(12, 1 / 12, (60, 180))
+    curve, (expected,) = dtw_profile(X)[0][:, 0], bumps([0.6], 180, width=0.15)
+    assert np.abs(curve - expected).max() < 0.13

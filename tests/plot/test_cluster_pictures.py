@@ -36,14 +36,23 @@ def leaf_names(axes):
 
 
 @pytest.mark.parametrize(
-    "kind", [sd.DTWKMeans, sd.DTWKLMedian, sd.DTWKMedoids, sd.DTWAgglomerativeClustering]
+    "kind",
+    [
+        sd.DTWKMeans,
+        sd.DTWKLMedian,
+        sd.DTWKMedoids,
+        sd.DTWAgglomerativeClustering,
+        sd.DTWSpectralClustering,
+    ],
 )
 def test_the_profile_band_and_typical_member_are_those_of_the_report(classes, kind):
     table = pd.DataFrame(classes[0], [f"$m_{row}%" for row in range(24)])
     model = kind(3).fit(table)
     typical = sd.describe_clusters(model, table, n_refits=0)[1]["typical"]
     for label, (ax,) in enumerate(plot_clusters(model, table)):
-        curve, bands = sd.dtw_profile(table[model.labels_ == label])
+        curve, bands = sd.dtw_profile(
+            table[model.labels_ == label], window=getattr(model, "window", None)
+        )
         assert_array_equal(ax.lines[0].get_ydata(), curve[:, 0])
         assert set(band(ax)[:, 1]) == set(bands.ravel())
         assert ax.get_title().endswith(f"typical: {typical[label]}")

@@ -7,6 +7,7 @@ profile averages the members along smooth warps whose mean is no warp at all.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ..._engine.collection import Collection
 from ..._engine.gaps.filling import comparable
@@ -20,7 +21,9 @@ from ..weighted import Weighted
 
 # A step off the diagonal costs this share of the curve's variance, plus a multiple of what
 # the curve leaves unexplained. Otherwise warps would line up the noise, and invent waves.
-_PENALTY, _NOISE_PENALTY = 0.05, 2.0
+_PENALTY, _NOISE_PENALTY = 0.05, 4.0
+# For the same reason, warps are found on copies that are blurred by this share of the length.
+_BLUR = 0.015
 # Rounds of aligning and averaging. The curve hardly moves after that many.
 _ROUNDS = 4
 # The mean counts a value beyond these quantiles as if it lay on them, so that a few huge
@@ -95,6 +98,12 @@ def _standardized(members: np.ndarray) -> np.ndarray:
     return (members - level) / np.where(spread > 0, spread, 1)
 
 
+def _blurred(marked: Collection) -> np.ndarray:
+    values, _ = np.split(_as_array(marked), 2, axis=2)
+    smooth = gaussian_filter1d(values, _BLUR * values.shape[1], axis=1, mode="nearest")
+    return np.where(np.isnan(_with_gaps(marked)), np.nan, smooth)
+
+
 def _times(
     guides: Collection, series: Collection, metric: Metric, n_jobs: int | None
 ) -> np.ndarray:
@@ -148,7 +157,7 @@ def _warps(
     marked: Collection, weights: np.ndarray, metric: Metric, n_jobs: int | None
 ) -> np.ndarray:
     """Align equally long members to their evolving mean shape, and return their times."""
-    shapes = _standardized(_with_gaps(marked))
+    shapes = _standardized(_blurred(marked))
     curve, unexplained = _start(Weighted(_as_series(shapes), weights), metric, n_jobs), 0.0
     for _ in range(_ROUNDS):
         stiff = metric.with_penalty(
