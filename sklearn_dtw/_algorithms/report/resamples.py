@@ -2,6 +2,11 @@
 
 import numpy as np
 
+from ..._engine.collection import Collection
+
+# The median size of a second difference of white noise, in standard deviations.
+_MEDIAN_BEND = 0.6745 * np.sqrt(6)
+
 
 def from_each_cluster(
     order: np.ndarray, labels: np.ndarray, counts: np.ndarray, rng: np.random.Generator
@@ -11,6 +16,22 @@ def from_each_cluster(
     rows = rows[np.argsort(labels[rows], stable=True)]
     ranks = np.arange(len(rows)) - np.searchsorted(labels[rows], labels[rows])
     return rows[ranks < counts[labels[rows]]]
+
+
+def jittered(series: Collection, most: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """Move each series as far as measuring it again would: by sqrt(2) times its own noise.
+
+    `most` bounds each series' noise, which the bends of a short, sharp shape overstate.
+
+    A fit can split pure noise along the same chance feature, such as the first value or
+    the mean, in every sample of the rows. It cannot once the noise itself is drawn anew.
+    """
+    noisy = []
+    for one, limit in zip(series, most, strict=True):
+        bends = [bend[~np.isnan(bend)] for bend in np.abs(np.diff(one, 2, axis=0)).T]
+        noise = np.array([np.median(bend) / _MEDIAN_BEND if len(bend) else 0 for bend in bends])
+        noisy.append(one + rng.normal(0, np.sqrt(2) * np.minimum(noise, limit), one.shape))
+    return noisy
 
 
 def best_jaccards(labels: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from ..._algorithms.report import members as judge
-from ..._algorithms.report.resamples import best_jaccards, from_each_cluster
+from ..._algorithms.report.resamples import best_jaccards, from_each_cluster, jittered
 from ..._algorithms.representatives import observed_steps
 from ..._algorithms.silhouette import silhouettes
 from ..._boundary import parameters as check
@@ -27,8 +27,7 @@ if TYPE_CHECKING:
 # Silhouettes are exact up to this many series. Above, a mean distance to a cluster is taken
 # on a sample of its members, whose error is about a tenth of their spread.
 _EXACT_SERIES, _SILHOUETTE_MEMBERS = 1000, 100
-# A refit gets half of each cluster. Bootstrap samples overlap more, and then agree on
-# clusters of pure noise too.
+# A refit gets half of each cluster. A bootstrap sample would share more with the first fit.
 _REFIT_SHARE = 0.5
 # The most rows of a refit, beside a few from each cluster that would be lost among them.
 _MOST_REFIT_ROWS, _FEWEST_REFIT_MEMBERS = 500, 10
@@ -57,7 +56,7 @@ def _refitted(found: Clustered, rows: np.ndarray, k: int, rng: np.random.Generat
     model.set_params(**{name: value for name, value in changes.items() if name in own})
     with warnings.catch_warnings():  # the user has seen those of the fit itself
         warnings.simplefilter("ignore", UserWarning)
-        return model.fit(list(found.series.take(rows))).labels_
+        return model.fit(jittered(found.series.take(rows), found.distances[rows], rng)).labels_
 
 
 def _stabilities(
@@ -137,7 +136,7 @@ def describe_clusters(
         - ``typical``: the id of its well-observed member that is nearest to the centre.
         - ``silhouette``: the mean of its members'.
         - ``stability``: its mean Jaccard agreement with the most similar cluster of refits
-          on random halves. Trust a cluster over 0.8, and not one under 0.6.
+          on random halves with fresh noise. Trust a cluster over 0.8, and not one under 0.6.
 
     Examples
     --------
