@@ -5,6 +5,9 @@ import numpy as np
 from .._engine.collection import Collection
 from .._engine.ordering import distinct_series
 
+# A few missing readings should not keep the most central member from standing for its cluster.
+_NEARLY_AS_COMPLETE = 0.95
+
 
 def nearest_members(labels: np.ndarray, losses: np.ndarray, k: int) -> np.ndarray:
     """Return each cluster's first row of least loss, or -1 if none has a finite loss."""
@@ -28,13 +31,14 @@ def observed_steps(series: Collection) -> np.ndarray:
 
 
 def is_well_observed(members: Collection, weights: np.ndarray | None = None) -> np.ndarray:
-    """Mark the members that have no larger a share of gaps than the median member.
+    """Mark the members that are about as complete as the most complete quarter of them.
 
     Only these may stand for a cluster. A filled gap is smooth, and so nearer to the other
     members than real values would be.
     """
     shares = observed_steps(members) / members.lengths
-    return shares >= np.quantile(shares, 0.5, weights=weights, method="inverted_cdf")
+    upper_quartile = np.quantile(shares, 0.75, weights=weights, method="inverted_cdf")
+    return shares >= _NEARLY_AS_COMPLETE * upper_quartile
 
 
 def typical_members(series: Collection, labels: np.ndarray, losses: np.ndarray) -> np.ndarray:

@@ -70,7 +70,7 @@ class DTWAgglomerativeClustering(ClusterMixin, SavedEstimator):
         The number of clusters found.
     medoid_indices_ : ndarray of shape (n_clusters_,)
         For each cluster, the training row with the least sum of distances to its members,
-        among those that have no more gaps than most.
+        among the more complete ones.
     linkage_matrix_ : ndarray of shape (n - 1, 4)
         The whole tree, in the format of :func:`scipy.cluster.hierarchy.linkage`.
     penalty_ : float

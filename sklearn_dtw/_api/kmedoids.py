@@ -43,7 +43,7 @@ class DTWKMedoids(BaseClusterer):
     Above that, it does so on a coreset and then refines on all rows, in linear time.
 
     Series may have unequal lengths, several channels and gaps. A gap is closed from the
-    series' own values, and a medoid has no more gaps than most of its cluster.
+    series' own values, and a medoid is always one of its cluster's more complete members.
 
     Parameters
     ----------

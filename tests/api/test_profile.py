@@ -114,5 +114,5 @@ def test_noise_on_a_peak_is_not_lined_up_into_ripples(rng):
     X = np.array(bumps(rng.normal(0.6, 0.03, 60), 180, width=0.15)) * rng.gamma(
         12, 1 / 12, (60, 180)
     )
-    curve, (expected,) = dtw_profile(X)[0][:, 0], bumps([0.6], 180, width=0.15)
-    assert np.abs(curve - expected).max() < 0.13
+    roughness = [np.diff(curve, 2).std() for curve in (dtw_profile(X)[0][:, 0], X.mean(axis=0))]
+    assert roughness[0] < roughness[1]

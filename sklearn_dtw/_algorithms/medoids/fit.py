@@ -101,7 +101,7 @@ def _nearest_members(state: Clustering) -> list[np.ndarray]:
 
 
 def _well_observed(medoids: np.ndarray, data: Weighted, distances: np.ndarray) -> np.ndarray:
-    """Replace each medoid that has more gaps than most of its cluster."""
+    """Replace each medoid that has many gaps for its cluster."""
     labels, medoids = distances[medoids].argmin(axis=0), medoids.copy()
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
