@@ -97,6 +97,7 @@ def costs(sources):
     show("set", "series", "mean of 3", "worst of 3", "same tree")
     for data in sources.sets(SETS):
         X = data.X[np.random.default_rng(0).permutation(len(data.X))[:7200]]
+        X = X + np.random.default_rng(0).normal(0, 1e-7, X.shape)  # a tie allows several trees
         fits = [sd.DTWKMedoids(data.k, random_state=seed).fit(X) for seed in range(3)]
         matrix = sd.pairwise_dtw(X, p=1, penalty=fits[0].penalty_)
         best = min(
