@@ -7,15 +7,10 @@ import numpy as np
 
 from .._engine.collection import Collection
 from .._engine.distances import center_costs, paired_costs
-from .._engine.limits import check_fillable
+from .._engine.gaps.warping import map_warps
 from .._engine.metric import Metric
 from .._engine.nearest import nearest_centers
-from .._engine.parallel import chunks, run
-from .gaps.templates import filled_along
-
-# Counted for each filling, however short, which bounds the memory of a chunk.
-_ROW_CELLS = 4096
-_CHUNK_SCALE = 4
+from .gaps.templates import Members, filled_along
 
 
 def _others(rows: np.ndarray, n: int) -> np.ndarray | slice:
@@ -29,6 +24,7 @@ class Centers:
     metric: Metric
     squared: bool  # whether a loss is a squared distance, or a distance
     n_jobs: int | None
+    members: Members | None = None  # of the templates; only a fit passes them on
 
     def _fill(self, series: Collection, labels: np.ndarray) -> Collection:
         assert self.templates is not None
@@ -58,15 +54,7 @@ class Centers:
     def _in_chunks(
         self, function: Callable[[np.ndarray], None], series: Collection, gappy: np.ndarray
     ) -> None:
-        if len(gappy) == 0:
-            return
-        gappy = gappy[np.argsort(series.lengths[gappy], stable=True)]
-        lengths = series.lengths[gappy]
-        check_fillable(lengths, self.metric)
-        cells = self.metric.cells(lengths, lengths) * series.n_channels + _ROW_CELLS
-        cells = cells * len(self.shapes)
-        parts = [gappy[part] for part in chunks(cells, _CHUNK_SCALE)]
-        run(function, parts, self.n_jobs, cells.sum(), _CHUNK_SCALE)
+        map_warps(function, series, gappy, len(self.shapes), self.metric, self.n_jobs)
 
     def costs(self, series: Collection, gappy: np.ndarray) -> np.ndarray:
         """Return all costs (centres, series); `gappy` lists the rows with gaps."""
@@ -97,14 +85,11 @@ class Centers:
         self._in_chunks(measure, series, gappy)
         return labels, costs if self.squared else self.metric.root(costs)
 
-    def fill_into(
-        self, out: np.ndarray, series: Collection, labels: np.ndarray | None = None
-    ) -> None:
-        """Fill gappy series, by default from their nearest centres, in a like buffer."""
+    def fill_into(self, out: np.ndarray, series: Collection, labels: np.ndarray) -> None:
+        """Fill gappy series as their centres measure them, in a like buffer."""
 
         def fill(rows: np.ndarray) -> None:
             part = series.take(rows)
-            own = self._nearest_filled(part).argmin(axis=0) if labels is None else labels[rows]
-            out[part.steps()] = self._fill(part, own).values
+            out[part.steps()] = self._fill(part, labels[rows]).values
 
         self._in_chunks(fill, series, np.arange(len(series)))

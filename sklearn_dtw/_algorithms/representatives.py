@@ -41,13 +41,23 @@ def is_well_observed(members: Collection, weights: np.ndarray | None = None) -> 
     return shares >= _NEARLY_AS_COMPLETE * upper_quartile
 
 
-def typical_members(series: Collection, labels: np.ndarray, losses: np.ndarray) -> np.ndarray:
-    """Return each cluster's well-observed row of least loss, or -1 if it has no members."""
-    losses = losses.copy()
-    for label in np.unique(labels):
-        rows = np.flatnonzero(labels == label)
-        losses[rows[~is_well_observed(series.take(rows))]] = np.inf
-    return nearest_members(labels, losses, labels.max() + 1)
+def typical_members(
+    series: Collection,
+    labels: np.ndarray,
+    losses: np.ndarray,
+    weights: np.ndarray | None = None,
+    k: int | None = None,
+) -> np.ndarray:
+    """Return each cluster's well-observed row of least loss, or -1 if it has no members.
+
+    A row without weight is no member.
+    """
+    weights = np.ones(len(labels)) if weights is None else weights
+    losses = np.where(weights > 0, losses, np.inf)
+    for label in np.unique(labels[series.unfilled().with_gaps()]):
+        if len(rows := np.flatnonzero((labels == label) & (weights > 0))):
+            losses[rows[~is_well_observed(series.take(rows), weights[rows])]] = np.inf
+    return nearest_members(labels, losses, k or labels.max() + 1)
 
 
 def usual_distances(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._algorithms.centers import Centers
+from .._algorithms.gaps.templates import Members, TemplateFiller, trust_in_templates
 from .._algorithms.method import Method
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
@@ -49,6 +51,8 @@ class BaseClusterer(
     ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, SavedEstimator, ABC
 ):
     _squared: ClassVar[bool]  # whether the inertia sums squared distances
+    _members: dict[str, np.ndarray] | None  # the series that `templates_` were made from
+    _trust: np.ndarray | None
 
     @abstractmethod
     def _metric(self) -> Metric:
@@ -80,10 +84,22 @@ class BaseClusterer(
         centers = Centers(shapes, templates, metric, self._squared, n_jobs)
         return Predictor(centers, self._reader(templates is not None))
 
+    def _filler(self) -> TemplateFiller | None:
+        """Trust is learned on first use, which spares the many fits that never fill a gap."""
+        centers = self._predictor().centers
+        if centers.templates is None or self._members is None:
+            return None
+        members = Members.from_arrays(self._members)
+        if self._trust is None:
+            self._trust = trust_in_templates(members, centers.metric, centers.n_jobs)
+        return TemplateFiller.of(members, self._trust, centers.metric)
+
     def _store(self, fitted: Fitted) -> None:
         centers = fitted.centers
         self.cluster_centers_ = centers.shapes.padded()
         self.templates_ = None if centers.templates is None else centers.templates.padded()
+        self._members = None if centers.members is None else centers.members.to_arrays()
+        self._trust = None
         self.labels_, self.inertia_ = fitted.labels.astype(np.int32, copy=False), fitted.inertia
         self.medoid_indices_, self.n_iter_ = (
             _for_every_cluster(fitted.medoids, centers),
@@ -181,11 +197,13 @@ class BaseClusterer(
         return super().get_feature_names_out(input_features if np.size(input_features) else None)
 
     def fill_gaps(self, X: Any) -> Any:
-        """Return a copy of the series with each gap filled from the nearest centre.
+        """Return a copy of the series with each gap filled from the nearest centres.
 
-        Observed values and padding are kept, and so is the form of `X`.
+        Their templates are warped onto the series, and followed as far as trials on the
+        training series bear out. Observed values and padding are kept, and so is the form
+        of `X`.
         """
-        return self._for_all_rows(Predictor.filled, X, None)
+        return self._for_all_rows(partial(Predictor.filled, filler=self._filler()), X, None)
 
 
 def _for_every_cluster(medoids: np.ndarray, centers: Centers) -> np.ndarray:

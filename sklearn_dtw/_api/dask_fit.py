@@ -15,7 +15,7 @@ from .._algorithms.kmeans.updates import Averaged, MajorizeMinimize
 from .._algorithms.lloyd import Clustering, assign, lloyd
 from .._algorithms.method import Method
 from .._algorithms.penalty import chosen_penalty
-from .._algorithms.representatives import nearest_members
+from .._algorithms.representatives import nearest_members, typical_members
 from .._algorithms.weighted import Weighted, canonical
 from .._boundary import parameters as check
 from .._boundary.dask_arrays import Chunks
@@ -31,9 +31,9 @@ from .predictor import Predictor
 @dataclass(frozen=True)
 class _Pass(Averaged):
     """A pass over all chunks. Its data is only each chunk's best and worst served members,
-    which is all that it takes to find medoids, and new places for empty clusters."""
+    which is all that it takes to find new places for empty clusters."""
 
-    rows: np.ndarray  # of those members, in the whole array
+    medoids: np.ndarray  # rows of the whole array, or -1
     all_labels: np.ndarray
 
 
@@ -59,7 +59,11 @@ def _visit(predictor: Predictor, averages: bool, chunk: Any, weights: Any, first
     ends = [nearest_members(labels, np.where(weights > 0, x, np.inf), k) for x in (losses, -losses)]
     kept = np.isin(np.arange(len(data)), ends)
     extremes = Summary.of(series, weights * kept, first)
-    return extremes, losses[kept], labels.astype(np.int32), inertia, sums
+    is_typical = np.isin(
+        np.arange(len(data)), typical_members(data.series, labels, losses, weights)
+    )
+    typical = Summary.of(data.series, 1.0 * is_typical, first), losses[is_typical]
+    return extremes, losses[kept], *typical, labels.astype(np.int32), inertia, sums
 
 
 class _OnChunks(MajorizeMinimize):
@@ -72,7 +76,7 @@ class _OnChunks(MajorizeMinimize):
     def label(self, data: Weighted, centers: list[np.ndarray], last: Any = None) -> _Pass:
         moved = replace(self.predictor.centers, shapes=Collection.of(centers), n_jobs=1)
         visit = partial(_visit, replace(self.predictor, centers=moved), self.averages)
-        extremes, losses, labels, inertias, sums = zip(
+        extremes, losses, typical, typical_losses, labels, inertias, sums = zip(
             *self.chunks.map(visit).compute(), strict=True
         )
         few, own, all_labels = join(extremes), np.concatenate(losses), np.concatenate(labels)
@@ -83,7 +87,10 @@ class _OnChunks(MajorizeMinimize):
             AlignedSums.join(s).mean(c) if s else c for s, c in zip(parts, centers, strict=True)
         ]
         state = Weighted(few.series, few.weights), centers, all_labels[few.rows], own, own
-        return _Pass(*state, sum(inertias), 0, means, few.rows, all_labels)
+        best, best_losses = join(typical), np.concatenate(typical_losses)
+        found = typical_members(best.series, all_labels[best.rows], best_losses, k=len(centers))
+        medoids = np.where(found >= 0, best.rows[found], -1)
+        return _Pass(*state, sum(inertias), 0, means, medoids, all_labels)
 
     def update(self, state: Clustering) -> list[np.ndarray]:
         assert isinstance(state, _Pass)
@@ -120,9 +127,5 @@ def fit_on_dask(X: Any, sample_weight: Any, read: Reader, method: Method, job: J
     else:
         state = rule.label(data, start.centers).after(start.n_iter)
     assert isinstance(state, _Pass)
-    centers, medoids = (
-        replace(centers, shapes=Collection.of(state.centers)),
-        nearest_members(state.labels, state.losses, k),
-    )
-    medoids = np.where(medoids >= 0, state.rows[medoids], -1)
-    return Fitted(centers, state.all_labels, state.inertia, medoids, state.n_iter)
+    centers = replace(centers, shapes=Collection.of(state.centers))
+    return Fitted(centers, state.all_labels, state.inertia, state.medoids, state.n_iter)

@@ -9,7 +9,7 @@ from .._algorithms.gaps.fit import fit_centers
 from .._algorithms.job import Job
 from .._algorithms.method import Method
 from .._algorithms.penalty import chosen_penalty
-from .._algorithms.representatives import nearest_members, rows_of, usual_distances
+from .._algorithms.representatives import rows_of, typical_members, usual_distances
 from .._algorithms.weighted import canonical
 from .._boundary import parameters as check
 from .._boundary.series import Reader
@@ -43,7 +43,7 @@ def fit_in_memory(X: Any, sample_weight: Any, read: Reader, method: Method, job:
     if len(rest := np.flatnonzero(places < 0)):  # rows without weight are labelled all the same
         gappy = np.flatnonzero(np.isin(rest, rows.gappy))
         labels[rest], losses[rest] = centers.nearest(rows.series.take(rest), gappy)
-    medoids = nearest_members(labels, np.where(weights > 0, losses, np.inf), k)
+    medoids = typical_members(rows.series, labels, losses, weights, k)
     if method.centers_are_members:  # another series may lie at distance zero from a centre too
         at_zero = np.flatnonzero((losses == 0) & (places >= 0))
         medoids = np.where(medoids >= 0, rows_of(centers.shapes, rows.series, at_zero), -1)

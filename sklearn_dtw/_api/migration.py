@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from .._algorithms.gaps.trust import NO_EVIDENCE, learned_trust
+
 # Format 1 is what version 0.2.0 wrote. It has no number.
 FORMAT = 2
 
@@ -12,9 +14,17 @@ FORMAT = 2
 _ADDED_IN_FORMAT_2: dict[str, dict[str, Any]] = {
     "DTWKMeans": {"penalty": 0},
     "DTWKNeighborsTransformer": {"penalty": 0},
+    "DTWImputer": {"min_value": None, "max_value": None},
     "SeriesScaler": {"per_series": True},
 }
 _OLD_N_INIT = {"DTWKMeans": 3, "DTWKLMedian": 8}
+
+
+def _own_members(templates: np.ndarray) -> dict[str, np.ndarray]:
+    """Format 1 kept no members of a cluster, so its template stands for them."""
+    inside = ~np.isnan(templates[:, :, 0])
+    series = {"values": templates[inside], "lengths": inside.sum(axis=1)}
+    return series | {"gaps": np.empty(0, np.int64), "labels": np.arange(len(templates))}
 
 
 def _from_format_1(name: str, state: dict[str, Any]) -> dict[str, Any]:
@@ -29,6 +39,10 @@ def _from_format_1(name: str, state: dict[str, Any]) -> dict[str, Any]:
         state["n_init"] = "auto" if state["n_init"] == _OLD_N_INIT[name] else state["n_init"]
         if is_fitted:
             state["center_length_"] = state["center_length"] or state["cluster_centers_"].shape[1]
+            templates, state["_trust"] = state["templates_"], learned_trust(NO_EVIDENCE)
+            state["_members"] = None if templates is None else _own_members(templates)
+    if is_fitted and name == "DTWImputer":
+        state |= {"_trust": learned_trust(NO_EVIDENCE), "_donor_gaps": np.empty(0, np.int64)}
     if is_fitted and name == "DTWCoresetSampler":
         lengths = np.concatenate([summary[1] for summary in state["_levels"].values()])
         median = int(np.median(lengths)) if len(lengths) else 0

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._algorithms.centers import Centers
+from .._algorithms.gaps.templates import TemplateFiller
 from .._boundary.series import Input, Reader, check_channels, check_range
 
 
@@ -36,7 +37,8 @@ class Predictor:
         costs = self.centers.costs(data.series, data.gappy)
         return np.ascontiguousarray(self.centers.metric.root(costs).T)
 
-    def filled(self, data: Input) -> Any:
+    def filled(self, data: Input, filler: TemplateFiller | None) -> Any:
         values = data.series.values.copy()
-        self.centers.fill_into(values, data.series.take(data.gappy))
+        if filler is not None:  # otherwise the reader has refused any gap
+            filler.fill_into(values, data.series.take(data.gappy), self.centers.n_jobs)
         return data.layout.restore(values)

@@ -55,6 +55,21 @@ def round_progress(estimator: Any) -> Iterator[Callable[[float], None]]:
         yield report
 
 
+@contextmanager
+def share_progress(estimator: Any) -> Iterator[Callable[[float], None]]:
+    """Give a function that any thread may tell a further share of the work that is done."""
+    lock, done = threading.Lock(), 0.0
+    with counting(type(estimator).__name__, estimator.verbose, 100, "percent") as count:
+
+        def advance(share: float) -> None:
+            nonlocal done
+            with lock:
+                count(round(100 * (done + share)) - round(100 * done))
+                done += share
+
+        yield advance
+
+
 def row_progress(estimator: Any, n_rows: int) -> Iterator[np.ndarray]:
     """Yield all rows: at once or, with a bar, in parts."""
     rows = np.arange(n_rows)

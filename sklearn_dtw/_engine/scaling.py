@@ -31,8 +31,3 @@ def means_and_deviations(series: Collection) -> tuple[np.ndarray, np.ndarray]:
     spans = scaled_high - scaled_low
     deviations = np.divide(high - low, spans, out=np.ones_like(low), where=spans > 0)
     return low - scaled_low * deviations, deviations
-
-
-def damp(guides: np.ndarray, series: Collection) -> None:
-    """Shrink, in place, each guide that is far livelier than its series, which is as long."""
-    moments.damp(frozen(series.values), series.starts, series.lengths, guides)

@@ -1,3 +1,4 @@
+import dask.array as da
 import naive
 import naive_gaps
 import numpy as np
@@ -9,6 +10,8 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 
 from sklearn_dtw import DTWCoresetSampler, DTWImputer, DTWKLMedian, DTWKMeans
+from sklearn_dtw._algorithms.gaps import pipeline
+from sklearn_dtw._algorithms.gaps.templates import filled_along
 from sklearn_dtw._engine.aligned_sums import Cluster, aligned_sums
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.gaps.filling import interpolated
@@ -85,14 +88,16 @@ def test_the_imputer_keeps_a_bounded_set_of_donors(rng):
     ("model", "p", "window"),
     [(DTWKMeans(4), 2, None), (DTWKMeans(4, window=2), 2, 2), (DTWKLMedian(4), 1, None)],
 )
-def test_a_distance_is_that_of_the_filled_series(rng, model, p, window):
+def test_a_distance_is_that_of_the_series_filled_along_the_template(rng, model, p, window):
     X = with_stretches_hidden(rng, rng.standard_normal((60, 14)), 0.3)
     weights = rng.integers(0, 3, 60)
     model.set_params(random_state=0).fit(X, sample_weight=weights)
     distances = model.transform(X)
     assert_array_equal(model.labels_, distances.argmin(axis=1))
     assert_array_equal(model.labels_, model.predict(X))
-    pairs = zip(model.fill_gaps(X), model.cluster_centers_[model.labels_], strict=True)
+    series, templates = Collection.of(X[:, :, None]), Collection.of(model.templates_[model.labels_])
+    filled = filled_along(templates, series, Metric(radius=window))
+    pairs = zip(filled, model.cluster_centers_[model.labels_], strict=True)
     nearest = np.array([naive.dtw(x, center, p, window) for x, center in pairs])
     assert_allclose(distances.min(axis=1), nearest)
     assert model.inertia_ == pytest.approx(weights @ nearest**p)
@@ -152,3 +157,116 @@ def test_an_event_that_lies_wholly_in_a_gap_is_restored(fitted):
     hidden = X[:1].copy()
     hidden[0, 34:63] = np.nan
     assert fitted(X)(hidden)[0, 48] == pytest.approx(1, abs=0.1)
+
+
+def unscaled(kind, rng, n=90, length=48):
+    noise, day = rng.standard_normal((n, length)), np.sin(np.arange(length) / 2)
+    each = rng.uniform(0, 1, (n, 1))
+    return {
+        "levels": 1e4 * each + day + 0.05 * noise,
+        "prices": np.exp(8 * each + 0.01 * noise.cumsum(axis=1)),
+        "trends": (2 * each - 1) * np.arange(length) + 100 * rng.permutation(each) + 0.3 * noise,
+        "counts": 1.0 * rng.poisson(20 * each * day.clip(0)),
+        "totals": 1.0 * rng.poisson(20 * each * day.clip(0)).cumsum(axis=1),
+    }[kind]
+
+
+def with_every_kind_of_gap(rng, X):
+    gappy = X.copy()
+    gappy[::6, :9], gappy[1::6, 20:29], gappy[2::6, -9:] = np.nan, np.nan, np.nan
+    gappy[3::6][rng.random(X[3::6].shape) < 0.3] = np.nan
+    return gappy
+
+
+@each_filler
+@pytest.mark.parametrize(("kind", "most"), [("levels", 0.15), ("prices", 1.1), ("trends", 0.8)])
+def test_unscaled_series_are_filled_no_worse_than_by_lines(rng, fitted, kind, most):
+    X = unscaled(kind, rng)
+    gappy = with_every_kind_of_gap(rng, X)
+    fillings = fitted(gappy, trailing_nan="missing")(gappy), lines(gappy)
+    ours, theirs = (np.linalg.norm((one - X) / X.std(axis=1)[:, None]) for one in fillings)
+    assert ours < most * theirs
+
+
+@each_filler
+def test_constant_series_stay_constant(fitted):
+    X = np.repeat(np.arange(12.0)[:, None] ** 2, 15, axis=1)
+    gappy = X.copy()
+    gappy[5, :6], gappy[6, 4:9] = np.nan, np.nan
+    assert_allclose(fitted(gappy)(gappy), X, atol=1e-9)
+
+
+@each_filler
+@pytest.mark.parametrize("sign", [1, -1])
+def test_fillings_keep_what_all_training_series_obey(rng, fitted, sign):
+    X = np.stack([unscaled("counts", rng), unscaled("totals", rng)], axis=2)
+    gappy = sign * with_every_kind_of_gap(rng, X)
+    filled = sign * fitted(gappy, trailing_nan="missing")(gappy)
+    assert filled.min() == 0
+    assert np.diff(filled[:, :, 1]).min() == 0
+    assert np.diff(filled[:, :, 0]).min() < 0
+
+
+@each_filler
+def test_a_new_series_that_breaks_a_rule_is_not_held_to_it(rng, fitted):
+    falling = -np.arange(1.0, 49)[None]
+    falling[0, 20:23] = np.nan
+    assert_allclose(fitted(unscaled("totals", rng))(falling)[0, 20:23], [-21, -22, -23], atol=2)
+
+
+def test_bounds_hold_filled_values_only(rng):
+    X = np.stack([unscaled("counts", rng)] * 2, axis=2)
+    gappy = with_every_kind_of_gap(rng, X)
+    imputer, gaps = DTWImputer(trailing_nan="missing"), np.isnan(gappy)
+    free = imputer.set_params(min_value=-np.inf).fit_transform(gappy)
+    assert free.min() < 0
+    bounded = imputer.set_params(min_value=[1, 2], max_value=5).fit_transform(gappy)
+    assert_array_equal(bounded, np.where(gaps, free.clip([1, 2], 5), X))
+
+
+@pytest.mark.parametrize(
+    "bounds",
+    [{"min_value": bad} for bad in ("0", np.nan, np.inf, [0, 1], True)]
+    + [{"max_value": -np.inf}, {"min_value": 2, "max_value": 1}],
+)
+def test_bad_bounds_are_refused(bounds):
+    with pytest.raises(ValueError, match=next(iter(bounds))):
+        DTWImputer(**bounds).fit(np.eye(3))
+
+
+def test_a_long_series_is_filled_from_its_own_past_in_small_pieces(monkeypatch, rng):
+    X = np.sin(np.arange(20_000) / 4)[None] ** 3 + 0.01 * rng.standard_normal(20_000)
+    gappy, widths, make_guides = X.copy(), [], pipeline.make_guides
+    gappy[0, np.arange(20_000) % 4000 // 20 == 100] = np.nan
+    imputer = DTWImputer().fit(gappy)
+    monkeypatch.setattr(
+        pipeline, "make_guides", lambda x, *rest: widths.append(x.size) or make_guides(x, *rest)
+    )
+    assert np.abs(imputer.transform(gappy) - X).max() < 0.1
+    assert widths == [256] * 5
+
+
+def test_the_imputers_fit_shows_progress(rng, capsys):
+    DTWImputer(verbose=1).fit(with_stretches_hidden(rng, warped_classes(rng, 20)[0], every=1))
+    assert "100/100" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("kind", [DTWKMeans, DTWKLMedian])
+@pytest.mark.parametrize("direction", [1, -1], ids=["start late", "end early"])
+def test_partly_observed_series_are_clustered_by_what_was_observed(kind, direction):
+    for seed in range(6):
+        rng, y = np.random.default_rng(seed), np.arange(36) % 2
+        X = np.cos(np.linspace(0, 12, 80) + np.pi * y[:, None]) + 0.1 * rng.normal(size=(36, 80))
+        X[:12][np.arange(80) < rng.integers(15, 60, (12, 1))] = np.nan
+        model = kind(2, trailing_nan="missing", random_state=seed)
+        assert adjusted_rand_score(y, model.fit_predict(X[:, ::direction])) == 1
+
+
+@pytest.mark.parametrize("kind", [DTWKMeans, DTWKLMedian])
+@pytest.mark.parametrize("on_dask", [False, True])
+def test_a_medoid_is_well_observed(rng, kind, on_dask):
+    X, _ = warped_classes(rng, noise=0.3)
+    X[:30, :30] = np.nan
+    model = kind(3, random_state=0).fit(da.from_array(X, (30, -1)) if on_dask else X)
+    assert model.medoid_indices_.min() >= 30
+    assert model.labels_[model.medoid_indices_].tolist() == [0, 1, 2]

@@ -25,8 +25,11 @@ from sklearn.pipeline import make_pipeline
 
 import sklearn_dtw as sd
 from sklearn_dtw._algorithms import single_center
+from sklearn_dtw._algorithms.gaps.templates import filled_along
 from sklearn_dtw._algorithms.klmedian import fit as klmedian
 from sklearn_dtw._algorithms.kmeans import fit as kmeans
+from sklearn_dtw._engine.collection import Collection
+from sklearn_dtw._engine.metric import Metric
 
 each_clusterer = pytest.mark.parametrize("name", CLUSTERERS)
 each_mean = pytest.mark.parametrize("name", ["ssg", "mm"])
@@ -89,7 +92,9 @@ def test_a_gap_is_filled_and_not_taken_for_padding(name, gappy):
         assert groups_of(results["labels"]) == [[0, 2, 4, 6], [1, 3, 5, 7]]
         assert all(np.isfinite(center).all() for center in results["centers"])
         own = results["labels"][3]
-        expected = naive.dtw(filled[3], results["centers"][own], power_of(name))
+        template = Collection.of(ESTIMATORS[name]().fit(gappy).templates_[[own]])
+        (measured,) = filled_along(template, Collection.of(gappy[[3]]), Metric())
+        expected = naive.dtw(measured, results["centers"][own], power_of(name))
         assert results["distances"][3, own] == pytest.approx(expected)
 
 

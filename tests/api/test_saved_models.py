@@ -24,7 +24,7 @@ ESTIMATORS = {
     "kmedoids": sd.DTWKMedoids(2, random_state=0),
     "tree": sd.DTWAgglomerativeClustering(),
     "sampler": sd.DTWCoresetSampler(2, coreset_size=6, trailing_nan="padding", random_state=0),
-    "imputer": sd.DTWImputer(random_state=0),
+    "imputer": sd.DTWImputer(n_neighbors=16, random_state=0),
     "scaler": sd.SeriesScaler(),
     "simplifier": sd.DTWSimplifier(3),
     "neighbors": sd.DTWKNeighborsTransformer(2),

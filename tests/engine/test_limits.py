@@ -200,7 +200,7 @@ def refused_alignment(name):
         return sd.DTWKMeans(2, init=waves(50), center_length=10**9).fit(waves(50))
     if name == "gap at predict":
         return sd.DTWKMeans(1).fit(waves(50)).predict(list(with_gap(X)))
-    return outcome(name, with_gap(X) if name in ("imputer", "klmedian") else X)
+    return outcome(name, with_gap(X) if name == "klmedian" else X)
 
 
 @pytest.mark.parametrize(
@@ -211,7 +211,6 @@ def refused_alignment(name):
         "long mean",
         "long centre from init",
         "gap at predict",
-        "imputer",
         *CLUSTERERS,
         *AVERAGES,
     ],

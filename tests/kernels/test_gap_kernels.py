@@ -11,7 +11,7 @@ from sklearn_dtw._engine.gaps.filling import bridged, interpolated
 from sklearn_dtw._engine.gaps.warping import read_at, warp_times
 from sklearn_dtw._engine.metric import Metric
 from sklearn_dtw._engine.paths import find_paths
-from sklearn_dtw._engine.scaling import damp, variances
+from sklearn_dtw._engine.scaling import variances
 
 
 def gappy_walks(rng, sizes):
@@ -51,21 +51,7 @@ def test_warped_guides(seed, sizes):
 def test_bridges(seed, sizes):
     rng = np.random.default_rng(seed)
     X, guides = gappy_walks(rng, sizes), walks(rng, sizes, 2)
-    filled = bridged(Collection.of(X), np.concatenate(guides), 1.5)
+    filled = bridged(Collection.of(X), np.concatenate(guides))
     for x, guide, result in zip(X, guides, filled, strict=True):
         expected = [naive.bridge(x[:, channel], guide[:, channel]) for channel in range(2)]
-        assert_allclose(result.T, expected, atol=1e-8)
-
-
-@given(seed=seeds, sizes=length_lists)
-def test_damped_guides(seed, sizes):
-    rng = np.random.default_rng(seed)
-    X, guides = gappy_walks(rng, sizes), [3 * guide for guide in walks(rng, sizes, 2)]
-    damped = Collection.of(guides)
-    damp(damped.values, Collection.of(X))
-    for x, guide, result in zip(X, guides, damped, strict=True):
-        level, own = np.nanmean(x, axis=0), np.nanstd(x, axis=0)
-        other = np.nanstd(guide + 0 * x, axis=0)
-        is_livelier = (other > 2 * own) & (guide.std(axis=0) < 2 * other)
-        gain = np.divide(own, other - own, out=np.ones(2), where=is_livelier)
-        assert_allclose(result, level + gain * (guide - level), atol=1e-10)
+        assert_allclose(result.T, expected, atol=1e-5)

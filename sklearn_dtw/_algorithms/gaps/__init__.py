@@ -1,1 +1,1 @@
-"""Filling gaps, and clustering series that have them."""
+"""Filling gaps, and clustering series that have them. Start with `pipeline.py`."""

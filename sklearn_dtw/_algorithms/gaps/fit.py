@@ -11,15 +11,26 @@ from ..centers import Centers
 from ..job import Job
 from ..lloyd import Clustering
 from ..method import Method
+from ..representatives import is_well_observed
 from ..weighted import Weighted
-from .templates import make_templates
+from .templates import make_templates, template_of
 
 _MOST_REFILLS = 3
+# The template of all series, which gives the first filling, is made from this many.
+_OVERALL_ROWS = 256
 
 
 def _with_templates(state: Clustering, method: Method, impute: bool, job: Job) -> Centers:
-    templates = Collection.of(make_templates(state.data, state, job)) if impute else None
-    return Centers(Collection.of(state.centers), templates, job.metric, method.squared, job.n_jobs)
+    templates, members = make_templates(state, job.rng) if impute else (None, None)
+    shapes = Collection.of(state.centers)
+    return Centers(shapes, templates, job.metric, method.squared, job.n_jobs, members)
+
+
+def _overall(data: Weighted, method: Method, job: Job) -> Centers:
+    """Return the template of all series, as the centre of a single cluster."""
+    sample = data.sample(_OVERALL_ROWS, job.rng)
+    template = Collection.of([template_of(sample.series, sample.weights)])
+    return Centers(template, template, job.metric, method.squared, job.n_jobs)
 
 
 def fit_centers(
@@ -27,9 +38,10 @@ def fit_centers(
 ) -> tuple[Centers, Clustering]:
     """Cluster distinct series, which may have gaps.
 
-    Gappy series are clustered briefly with straight lines in the gaps, filled from those
-    clusters, and clustered anew, which undoes clusters that only the lines had formed.
-    Filled values steer alignments, but never enter a centre's update.
+    Gaps are first filled along the template of all series, and the better observed half is
+    clustered briefly, so that no cluster forms around what is missing. Then each gappy series
+    is filled from its nearest centre, and all are clustered anew. Filled values steer
+    alignments, but never enter a centre's update.
     """
     method.check(data, job.metric)
     gappy = data.series.with_gaps()
@@ -38,15 +50,19 @@ def fit_centers(
         return _with_templates(state, method, impute, job), state
     holed = data.series.take(gappy)
     check_fillable(holed.lengths, job.metric)
-    filled = Weighted(interpolated(data.series), data.weights)
-    state = replace(method, effort=method.effort.brief()).fit(filled, job)
-    centers, nearest = _with_templates(state, method, impute, job), None
+    filled, everyone = Weighted(interpolated(data.series), data.weights), np.arange(len(holed))
+    _overall(filled, method, job).fill_into(filled.series.values, holed, 0 * everyone)
+    better = np.flatnonzero(is_well_observed(data.series, data.weights))
+    first = filled.take(better) if len(better) >= method.n_clusters else filled
+    state = replace(method, effort=method.effort.brief()).fit(first, job)
+    centers = _with_templates(state, method, impute, job)
+    nearest, _ = centers.nearest(holed, everyone)
     for _ in range(_MOST_REFILLS):
         centers.fill_into(filled.series.values, holed, nearest)
         state = method.fit(filled, job)
         centers = _with_templates(state, method, impute, job)
         n_used = len(np.unique(state.labels))
-        nearest, losses = centers.nearest(holed, np.arange(len(holed)))
+        nearest, losses = centers.nearest(holed, everyone)
         state.labels[gappy], state.losses[gappy] = nearest, losses
         if len(np.unique(state.labels)) >= n_used:  # no cluster lived on old fillings
             break

@@ -1,63 +1,159 @@
-"""Templates: the shapes along which a cluster's gappy series are filled.
+"""Templates: the centres as a cluster's gappy series are filled from them.
 
 A centre is a poor guide as it stands: it is short, or its time axis is bent to suit
-unconstrained warping. Its template is its members' mean under a stiff alignment, from
-observed values only.
+unconstrained warping. Its template is its members' mean on their own time axis.
 """
+
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..._engine.aligned_sums import Cluster, aligned_sums
 from ..._engine.collection import Collection
-from ..._engine.gaps.filling import bridged, warped
+from ..._engine.gaps.filling import bridged, gap_places, interpolated, remembering
+from ..._engine.gaps.warping import read_at, warp_times
 from ..._engine.metric import SLACK, Metric
 from ..._engine.resampling import resampled
-from ..._engine.scaling import damp, variances
-from ..job import Job
+from ..._engine.scaling import variances
 from ..lloyd import Clustering
 from ..weighted import Weighted
-from .outliers import is_wild
+from .donors import complete_if_enough, robust
+from .guides import DonorCounts
+from .pipeline import Filler
+from .rules import Rules
+from .trials import make_trials
+from .trust import NO_EVIDENCE, learned_trust
 
-# The price of a step off the diagonal, as a share of the series' variance. Without
-# one, a gap would swallow any stretch of the template for free.
+# A template is made from a sample of its members: this many in all, within limits a cluster.
+_SAMPLE_ROWS, _FEWEST_ROWS, _MOST_ROWS = 384, 24, 96
+# Rounds in which the members' levels and the template are fitted to each other.
+_LEVEL_ROUNDS = 8
+# A filled value counts this much, and so matters only where no member has a value.
+_FILLED_WEIGHT = 1e-3
+# The price of a step off the diagonal when a series is measured, as a share of its variance.
 _STIFFNESS = 0.5
-# A template is rough, so gaps shorter than this lean more on a straight line.
-_HALF_TRUST = 2.0
-# Rows a template is made from: fewer if none has a gap, since it may never be used.
-_TEMPLATE_ROWS, _SPARE_TEMPLATE_ROWS = 64, 24
-# A template whose members have more cells than this stays their pointwise mean.
-_TEMPLATE_CELLS = 2**29
+# Directions in which a template may bend: those in which its members vary most.
+_VARIATIONS = 6
+# A series is filled from about two centres' worth of variants.
+_DONOR_COUNTS = DonorCounts(unwarped=24, warped=4)
+# For trials the members are split this many ways, so that none is part of its own template.
+_FOLDS = 4
 
 
-def make_templates(data: Weighted, state: Clustering, job: Job) -> list[np.ndarray]:
-    templates, metric = list(state.centers), job.metric._replace(p=2.0)
-    n_rows = _SPARE_TEMPLATE_ROWS if data.series.observed is None else _TEMPLATE_ROWS
-    for number, (_, members, weights, *_) in state.clusters().items():
-        group = Weighted(members, weights).sample(n_rows, job.rng)
-        even = resampled(group.series, group.median_length()).values
-        even = even.reshape(len(group), -1, members.n_channels)
-        level = np.sort(even.mean(axis=1), axis=0)[len(group) // 2]
-        tame = np.flatnonzero(~is_wild(even, level, group.weights / group.weights.sum()))
-        group, even = group.take(tame), even[tame]
-        templates[number] = np.average(even, axis=0, weights=group.weights)
-        unwarped = ((even - templates[number]) ** 2).sum(axis=(1, 2))
-        cluster = Cluster(
-            templates[number], group.series.unfilled(), group.weights, guesses=SLACK * unwarped
-        )
-        if cluster.cells(metric).sum() <= _TEMPLATE_CELLS:
-            penalty = _STIFFNESS * np.median(variances(cluster.members))
-            (sums,) = aligned_sums(
-                [cluster], metric.with_penalty(penalty).skipping_gaps(), job.n_jobs
-            )
-            templates[number] = sums.mean(templates[number])
-    return templates
+class Members(NamedTuple):
+    """The series that templates were made from, as the fit filled them."""
+
+    series: Collection
+    labels: np.ndarray
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        series, gaps = self.series.compact(), gap_places(self.series)
+        return {
+            "values": series.values,
+            "lengths": series.lengths,
+            "gaps": gaps,
+            "labels": self.labels,
+        }
+
+    @classmethod
+    def from_arrays(cls, kept: dict[str, np.ndarray]) -> "Members":
+        return cls(remembering(kept["values"], kept["lengths"], kept["gaps"]), kept["labels"])
+
+
+def _mean_and_residuals(members: Collection, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the mean of observed values, and each member's weighted departure from it.
+
+    Each member's own level is set aside: a plain mean would jump wherever a member that lies
+    high or low starts or stops.
+    """
+    length, gaps = Weighted(members, weights).median_length(), members.unfilled().compact().values
+    members, gaps = members.compact(), np.isnan(gaps)
+
+    def even(values: np.ndarray) -> np.ndarray:
+        series = Collection(values, members.starts, members.lengths)
+        return resampled(series, length).values.reshape(len(members), length, -1)
+
+    x = even(members.values)
+    middle = np.sort(x.mean(axis=1), axis=0)[len(x) // 2]
+    x -= middle
+    weights = robust(weights, x)[:, None, None]
+    if not gaps.any():
+        mean = (weights * x).sum(axis=0)
+        return middle + mean, np.sqrt(weights) * (x - mean)
+    counts, shape = even(np.where(gaps, _FILLED_WEIGHT, 1)), np.zeros(x.shape[1:])
+    for _ in range(_LEVEL_ROUNDS):
+        levels = np.average(x - shape, axis=1, weights=counts, keepdims=True)
+        shape = np.average(x - levels, axis=0, weights=counts * weights)
+    level = (weights * levels).sum(axis=0)
+    residuals = levels - level + counts * (x - levels - shape)
+    return middle + level + shape, np.sqrt(weights) * residuals
+
+
+def template_of(members: Collection, weights: np.ndarray) -> np.ndarray:
+    return _mean_and_residuals(members, weights)[0]
+
+
+def variants_of(members: Members) -> Collection:
+    """Return each cluster's template, also as bent each way along its members' main variations."""
+    variants = []
+    for label in np.unique(members.labels):
+        own = members.series.take(np.flatnonzero(members.labels == label))
+        own = own.take(complete_if_enough(own.unfilled(), len(own)))
+        template, residuals = _mean_and_residuals(own, np.ones(len(own)))
+        _, sizes, directions = np.linalg.svd(residuals.reshape(len(own), -1), full_matrices=False)
+        count = min(_VARIATIONS, len(own) - 1)
+        bends = (sizes[:count, None] * directions[:count]).reshape(-1, *template.shape)
+        variants += [template, *(template + bends), *(template - bends)]
+    return Collection.of(variants)
+
+
+def make_templates(state: Clustering, rng: np.random.Generator) -> tuple[Collection, Members]:
+    """Return a template for each centre. A centre without members is its own."""
+    templates, rows = list(state.centers), []
+    count = min(max(_SAMPLE_ROWS // len(templates), _FEWEST_ROWS), _MOST_ROWS)
+    for label, (_, members, weights, *_) in state.clusters().items():
+        sample = Weighted(members, weights).sample(count, rng)
+        templates[label] = template_of(sample.series, sample.weights)
+        rows.append([sample.series.starts, sample.series.lengths, np.full(len(sample), label)])
+    starts, lengths, labels = np.hstack(rows)
+    return Collection.of(templates), Members(
+        replace(state.data.series, starts=starts, lengths=lengths), labels
+    )
+
+
+def trust_in_templates(members: Members, metric: Metric, n_jobs: int | None) -> np.ndarray:
+    """Learn trust from trials on the members, which are filled from the others' templates."""
+    (series, labels), evidence = members, NO_EVIDENCE
+    trials = make_trials(gappy := series.unfilled(), gappy.take(gappy.with_gaps()))
+    folds = np.arange(len(series)) % _FOLDS
+    for fold in np.unique(folds) if len(series) > 1 else []:
+        others = folds != fold
+        templates = variants_of(Members(series.take(others), labels[others]))
+        filler, part = Filler.of(templates, _DONOR_COUNTS, metric), trials.of(~others)
+        evidence = evidence.plus(filler.evidence(part, np.full(len(part.rows), -1), n_jobs))
+    return learned_trust(evidence)
+
+
+class TemplateFiller(NamedTuple):
+    """The pipeline, with a clusterer's templates and their variants as its donors."""
+
+    filler: Filler
+    trust: np.ndarray
+    rules: Rules
+
+    @classmethod
+    def of(cls, members: Members, trust: np.ndarray, metric: Metric) -> "TemplateFiller":
+        rules = Rules.of(interpolated(members.series.unfilled()))
+        return cls(Filler.of(variants_of(members), _DONOR_COUNTS, metric), trust, rules)
+
+    def fill_into(self, out: np.ndarray, series: Collection, n_jobs: int | None) -> None:
+        self.filler.fill_into(out, series, self.trust, self.rules, n_jobs)
 
 
 def filled_along(templates: Collection, series: Collection, metric: Metric) -> Collection:
-    """Fill each series along the template at its position."""
-    guides, stiffness = resampled(templates, series.lengths), _STIFFNESS * variances(series)
-    damp(guides.values, series)
+    """Fill each series along the template at its position alone, to measure it by its centre."""
+    guides, penalties = resampled(templates, series.lengths), _STIFFNESS * variances(series)
     squares = np.nan_to_num(series.compact().values - guides.values) ** 2
     unwarped = np.add.reduceat(squares, guides.starts).sum(axis=1)
-    laid = warped(guides, series, metric._replace(p=2.0), stiffness, SLACK * unwarped)
-    return bridged(series, laid.values, _HALF_TRUST)
+    times = warp_times(guides, series, metric._replace(p=2.0), penalties, SLACK * unwarped)
+    return bridged(series, read_at(guides, times).values)

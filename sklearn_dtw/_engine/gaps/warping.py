@@ -1,15 +1,22 @@
 """Laying guides over series along penalised, smoothed warps."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..._kernels.gaps import warping
 from ..collection import Collection, flat
+from ..limits import check_fillable
 from ..metric import Metric
+from ..parallel import chunks, run
 from ..paths import find_paths
 
 # A warp is averaged over this share of the length each way, a standard deviation of 2%.
 # A raw path jumps and stalls, which would put steps and plateaus into whatever follows it.
 _SMOOTHING = 0.035
+
+# These change speed only. Each warp counts this many cells, which bounds a chunk's memory.
+_WARP_CELLS, _CHUNK_SCALE = 4096, 4
 
 
 def warp_times(
@@ -37,3 +44,22 @@ def read_at(series: Collection, times: np.ndarray) -> Collection:
     values = np.empty((series.lengths.sum(), series.n_channels))
     warping.read_at(series.packed, flat(times), values)
     return Collection.end_to_end(values, series.lengths)
+
+
+def map_warps(
+    function: Callable[[np.ndarray], None],
+    series: Collection,
+    rows: np.ndarray,
+    n_guides: int,
+    metric: Metric,
+    n_jobs: int | None,
+) -> None:
+    """Call a function on chunks of some rows, each of which it may lay `n_guides` over."""
+    if len(rows) == 0:
+        return
+    rows = rows[np.argsort(series.lengths[rows], stable=True)]
+    lengths = series.lengths[rows]
+    check_fillable(lengths, metric)
+    cells = (metric.cells(lengths, lengths) * series.n_channels + _WARP_CELLS) * n_guides
+    parts = [rows[part] for part in chunks(cells, _CHUNK_SCALE)]
+    run(function, parts, n_jobs, cells.sum(), _CHUNK_SCALE)

@@ -15,7 +15,7 @@ _SHRINKAGE = 0.9
 _GAP_WEIGHT = 0.02
 # What is left under this share of the energy is rounding, and is not modelled.
 _NOISE = 1e-9
-SCRATCH_ROWS, MODEL_SHAPE = 6 + _ORDER, (2, _ORDER + 1)
+SCRATCH_ROWS, MODEL_SHAPE = 5 + _ORDER, (_ORDER + 2, _ORDER + 1)
 
 
 @helper
@@ -44,10 +44,14 @@ def interpolate(
 
 
 @helper
-def _fit_precision(residual: np.ndarray, scratch: np.ndarray, model: np.ndarray) -> None:
-    """Fit by Burg's method, and leave the inverse covariance by lag in ``model[1]``."""
+def _fit_model(residual: np.ndarray, scratch: np.ndarray, model: np.ndarray) -> None:
+    """Fit by Burg's method, and leave the inverse covariance in `model`.
+
+    Its entry for two steps is ``model[margin, lag]``, where the margin is the number of
+    steps between the pair and the nearer end of the series, up to the order.
+    """
     forward, backward, weights = scratch[0], scratch[1], scratch[2]
-    taps, precision, n = model[0], model[1], len(residual)
+    taps, n = model[_ORDER + 1], len(residual)
     _draw_lines(residual, forward)
     for step in range(n):
         backward[step] = forward[step]
@@ -55,7 +59,7 @@ def _fit_precision(residual: np.ndarray, scratch: np.ndarray, model: np.ndarray)
     for lag in range(_ORDER + 1):
         taps[lag] = lag == 0
     floor = 0.0
-    for order in range(1, _ORDER + 1):
+    for order in range(1, min(_ORDER, n // 2) + 1):
         cross = energy = 0.0
         for step in range(n - order):
             ahead, behind = forward[step + order], backward[step]
@@ -74,14 +78,16 @@ def _fit_precision(residual: np.ndarray, scratch: np.ndarray, model: np.ndarray)
             low, high = taps[lag], taps[order - lag]
             taps[lag], taps[order - lag] = (low + reflection * high, high + reflection * low)
     for lag in range(_ORDER + 1):
-        precision[lag] = 0.0
-        for tap in range(_ORDER + 1 - lag):
-            precision[lag] += taps[tap] * taps[tap + lag]
+        total = 0.0
+        for margin in range(_ORDER + 1):
+            if margin + lag <= _ORDER:
+                total += taps[margin] * taps[margin + lag]
+            model[margin, lag] = total
 
 
 @helper
 def _expect_gaps(
-    residual: np.ndarray, precision: np.ndarray, band: np.ndarray, out: np.ndarray
+    residual: np.ndarray, model: np.ndarray, band: np.ndarray, out: np.ndarray
 ) -> None:
     """Solve for the likeliest residual in the gaps, by banded Gaussian elimination."""
     n = len(residual)
@@ -92,10 +98,12 @@ def _expect_gaps(
         for lag in range(_ORDER + 1):
             band[lag, step] = 0.0
         for other in range(max(step - _ORDER, 0), min(step + _ORDER + 1, n)):
+            margin = min(min(step, other), n - 1 - max(step, other))
+            entry = model[min(margin, _ORDER), abs(other - step)]
             if residual[other] == residual[other]:
-                out[step] -= precision[abs(other - step)] * residual[other]
+                out[step] -= entry * residual[other]
             elif other >= step:
-                band[other - step, step] = precision[other - step]
+                band[other - step, step] = entry
         for above in range(max(step - _ORDER, 0), step):
             if residual[above] != residual[above]:
                 factor = band[step - above, above] / band[0, above]
@@ -115,34 +123,29 @@ def bridge(
     starts: np.ndarray,
     lengths: np.ndarray,
     guides: np.ndarray,
-    half_trust: float,
     scratch: np.ndarray,
     model: np.ndarray,
 ) -> None:
     """Replace guides, which lie end to end, with the series as filled along them.
 
-    A gap of `half_trust` steps takes half from the guide and half from a straight line.
+    A gap gets the guide, plus the mean residual, plus the likeliest departure from that mean.
     """
     written = 0
     for index in range(len(starts)):
         start, n = starts[index], lengths[index]
-        residual, bend, line = scratch[3, :n], scratch[4, :n], scratch[0]
+        residual, bend = scratch[3, :n], scratch[0]
         for channel in range(values.shape[1]):
             x = values[start : start + n, channel]
             guide = guides[written : written + n, channel]
+            level = count = 0.0
             for step in range(n):
-                residual[step] = x[step] - guide[step]
-            _fit_precision(residual, scratch, model)
-            _expect_gaps(residual, model[1], scratch[5:], bend)
-            _draw_lines(x, line)
-            last = -1
-            for step in range(n + 1):
-                if step < n and x[step] != x[step]:
-                    continue
-                trust = (step - last - 1) / (step - last - 1 + half_trust)
-                for gap in range(last + 1, step):
-                    guide[gap] = line[gap] + trust * (guide[gap] + bend[gap] - line[gap])
-                if step < n:
-                    guide[step] = x[step]
-                last = step
+                if x[step] == x[step]:
+                    count += 1
+                    level += (x[step] - guide[step] - level) / count
+            for step in range(n):
+                residual[step] = x[step] - guide[step] - level
+            _fit_model(residual, scratch, model)
+            _expect_gaps(residual, model, scratch[4:], bend)
+            for step in range(n):
+                guide[step] = x[step] if x[step] == x[step] else guide[step] + level + bend[step]
         written += n
