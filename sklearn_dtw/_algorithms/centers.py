@@ -70,12 +70,16 @@ class Centers:
         self._in_chunks(measure, series, gappy)
         return costs
 
-    def nearest(self, series: Collection, gappy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each series' nearest centre and its loss."""
+    def nearest(
+        self, series: Collection, gappy: np.ndarray, exact_losses: bool = True
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return each series' nearest centre and its loss, which is faster if it may be rough."""
         labels, costs = np.empty(len(series), np.int64), np.empty(len(series))
         if len(gappy) < len(series):
             whole = _others(gappy, len(series))
-            found = nearest_centers(series.take(whole), self.shapes, self.metric, self.n_jobs)
+            found = nearest_centers(
+                series.take(whole), self.shapes, self.metric, self.n_jobs, exact_costs=exact_losses
+            )
             labels[whole], costs[whole] = found
 
         def measure(rows: np.ndarray) -> None:

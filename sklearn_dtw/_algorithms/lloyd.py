@@ -12,11 +12,13 @@ import numpy as np
 from .._engine.aligned_sums import Cluster
 from .._engine.collection import Collection
 from .._engine.distances import tile_costs
-from .._engine.metric import SLACK
 from .._engine.nearest import Nearest, nearest_centers
 from .._engine.resampling import resampled
 from .job import Effort, Job
 from .weighted import Weighted
+
+# Speed only: an alignment is fastest if told a cost that it stays within. This covers float32.
+_LEEWAY = 1.001
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Clustering:
     def clusters(self) -> dict[int, Cluster]:
         """Return the clusters that have members, by label."""
         order, found = np.argsort(self.labels, stable=True), {}
-        members, guesses = self.data.take(order), SLACK * self.costs[order]
+        members, guesses = self.data.take(order), _LEEWAY * self.costs[order]
         bounds = np.searchsorted(self.labels[order], range(len(self.centers) + 1)).tolist()
         for label, center in enumerate(self.centers):
             rows = slice(bounds[label], bounds[label + 1])
@@ -52,6 +54,8 @@ class CenterRule(ABC):
 
     # Rounds over which progress is judged: more than one for a noisy update.
     patience = 1
+    # Whether costs keep all digits. Labels are exact either way.
+    exact_costs = True
 
     def __init__(self, length: int, job: Job) -> None:
         self.length, self.job = length, job
@@ -74,7 +78,9 @@ class CenterRule(ABC):
         """Give each series its nearest centre. The `last` clustering only saves time."""
         job, guess = self.job, None if last is None else Nearest(last.labels, last.costs)
         packed = Collection.of(centers)
-        labels, costs = nearest_centers(data.series, packed, job.metric, job.n_jobs, guess)
+        labels, costs = nearest_centers(
+            data.series, packed, job.metric, job.n_jobs, guess, self.exact_costs
+        )
         losses = self.losses(costs)
         return Clustering(data, centers, labels, costs, losses, data.total(losses), 0)
 

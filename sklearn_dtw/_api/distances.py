@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._boundary.parameters import check_metric, check_n_jobs
+from .._boundary.parameters import check_dtype, check_metric, check_n_jobs
 from .._boundary.public import public
 from .._boundary.series import check_alike, check_comparable, check_range, read_one, read_series
 from .._engine.pair import pair_cost, pair_path
@@ -132,6 +132,7 @@ def pairwise_dtw(
     p: float = 2,
     window: float | None = None,
     penalty: float = 0,
+    dtype: Any = np.float64,
     n_jobs: int | None = None,
 ) -> np.ndarray:
     """Return the DTW distance between every two series.
@@ -148,6 +149,9 @@ def pairwise_dtw(
         A Sakoe-Chiba radius, or a fraction of the longer series of each pair.
     penalty : float, default=0
         A cost that is added for each step off the diagonal, before the root is taken.
+    dtype : {numpy.float64, numpy.float32}, default=numpy.float64
+        The precision. With float32, the matrix is half as large and, for `p` of 1 or 2,
+        takes half as long. Distances then have about six digits, whatever the data's offset.
     n_jobs : int, default=None
         Threads to use, or workers under :func:`joblib.parallel_config`.
 
@@ -169,5 +173,8 @@ def pairwise_dtw(
     if Y is not None and Y is not X:
         inputs["Y"] = read_series(Y, "Y")
     check_comparable(metric.p, **inputs)
+    dtype = check_dtype(
+        dtype, max(x.high for x in inputs.values()) - min(x.low for x in inputs.values())
+    )
     second = inputs["Y"].series if "Y" in inputs else None
-    return pairwise_distances(inputs["X"].series, second, metric, n_jobs)
+    return pairwise_distances(inputs["X"].series, second, metric, n_jobs, dtype)

@@ -28,7 +28,7 @@ class Predictor:
         return self.centers.nearest(data.series, data.gappy)
 
     def labels(self, data: Input) -> np.ndarray:
-        return self.nearest(data)[0].astype(np.int32)
+        return self.centers.nearest(data.series, data.gappy, exact_losses=False)[0].astype(np.int32)
 
     def losses(self, data: Input) -> np.ndarray:
         return self.nearest(data)[1]

@@ -76,6 +76,18 @@ def check_flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def check_dtype(dtype: Any, spread: float) -> np.dtype:
+    """Check the precision of distances between values that differ by up to `spread`."""
+    if dtype not in (np.float32, np.float64, float, "float32", "float64", "f4", "f8"):
+        raise _refuse("dtype", dtype, "numpy.float64 or numpy.float32")
+    if np.dtype(dtype) == np.float32 and spread and not 1e-32 < spread < 1e33:
+        raise ValueError(
+            f"The values differ by up to {spread:g}, so their distances do not fit float32. "
+            "Rescale the data, or use dtype=numpy.float64."
+        )
+    return np.dtype(dtype)
+
+
 def check_n_jobs(value: Any) -> int | None:
     if value is not None and (not _is_a(Integral, value) or value == 0):
         raise _refuse("n_jobs", value, "None or an integer other than 0")

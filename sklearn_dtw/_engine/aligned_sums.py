@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._kernels.aligned_sums import sum_residuals
+from .._kernels.paths import ALIGNING
 from .collection import Collection, flat
 from .metric import Metric
 from .parallel import chunks, run
@@ -53,7 +54,7 @@ class AlignedSums(NamedTuple):
 def _align(cluster: Cluster, metric: Metric, rates: np.ndarray, minibatch: int) -> AlignedSums:
     center, members, weights, guesses = cluster
     sums, counts = np.zeros(center.shape), np.zeros(center.shape)
-    costs, settings = np.empty(len(members)), metric.for_kernels(members.n_channels)
+    costs, settings = np.empty(len(members)), metric.for_kernels(members.n_channels, ALIGNING)
     observed = flat(members.unfilled().values)
     sum_residuals(
         center.ravel(), members.packed, observed, weights, settings,

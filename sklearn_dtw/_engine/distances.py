@@ -5,26 +5,25 @@ from collections.abc import Callable
 import numpy as np
 
 from .._kernels import costs as kernels
-from .._kernels.vector import LANES
 from .collection import Collection
 from .metric import Metric
 from .pair import pair_cost
-from .parallel import chunks, in_length_order, is_small, run
+from .parallel import chunks, in_length_order, is_small, map_chunks, run
 
 # Shorter pairs are never worth a call of their own, which costs this many vector cells.
 _LONG_PAIR_CELLS, _CALL_CELLS = 2**18, 4000
 
 
-def _vectors(n_series: int) -> int:
-    return -(-n_series // LANES)
+def _vectors(n_series: int, metric: Metric) -> int:
+    return -(-n_series // metric.n_lanes)
 
 
 def _pair_by_pair_pays(rows: Collection, columns: Collection, metric: Metric) -> bool:
     """Tell whether long series leave so many lanes idle that single pairs are faster."""
-    widths = np.maximum.reduceat(columns.lengths, np.arange(0, len(columns), LANES))
+    widths = np.maximum.reduceat(columns.lengths, np.arange(0, len(columns), metric.n_lanes))
     n, m = rows.lengths[:, None], columns.lengths
     together = metric.cells(n, widths)
-    alone = np.minimum(n * m / LANES, metric.cells(n, m)) + _CALL_CELLS
+    alone = np.minimum(n * m / metric.n_lanes, metric.cells(n, m)) + _CALL_CELLS
     # At about the same price, short calls win: they can be interrupted.
     return alone.sum() < together.sum() * (0.8 if is_small(together.max()) else 1.2)
 
@@ -34,7 +33,9 @@ def tile_costs(
 ) -> np.ndarray:
     """Return all costs between two small collections, or at least the upper triangle."""
     # Columns go in the lanes, so they should be the side that fills them better.
-    if _vectors(len(rows)) * len(columns) * 1.1 < _vectors(len(columns)) * len(rows):
+    if _vectors(len(rows), metric) * len(columns) * 1.1 < _vectors(len(columns), metric) * len(
+        rows
+    ):
         return tile_costs(columns, rows, metric).T
     out = np.zeros((len(rows), len(columns)))
     is_long = rows.lengths[-1] * columns.lengths[-1] > _LONG_PAIR_CELLS
@@ -43,7 +44,7 @@ def tile_costs(
             if row < column or not upper_only:
                 out[row, column] = pair_cost(rows[row], columns[column], rows.n_channels, metric)
         return out
-    settings = metric.for_kernels(rows.n_channels)
+    settings = metric.for_kernels(rows.n_channels, kernels.PLAIN)
     kernels.cross_costs(rows.packed, columns.packed, settings, upper_only, out)
     return out
 
@@ -65,6 +66,26 @@ def visit_tiles(
         keep(rows, tile_costs(centers, series.take(rows), metric))
 
     run(visit, parts, n_jobs, cells.sum())
+
+
+def listed_costs(
+    first: Collection,
+    second: Collection,
+    metric: Metric,
+    n_jobs: int | None,
+    limits: np.ndarray | None = None,
+) -> np.ndarray:
+    """Return `paired_costs` for any number of pairs."""
+    order = np.lexsort((first.lengths, second.lengths))
+    first, second, costs = first.take(order), second.take(order), np.empty(len(order))
+    bounds = np.full(len(order), np.inf) if limits is None else limits[order]
+
+    def measure(rows: slice) -> None:
+        pairs = first.take(rows), second.take(rows)
+        costs[order[rows]] = paired_costs(*pairs, metric, limits=bounds[rows])
+
+    map_chunks(measure, metric.cells(first.lengths, second.lengths) * first.n_channels, n_jobs)
+    return costs
 
 
 def center_costs(
@@ -92,7 +113,7 @@ def paired_costs(
     `penalties` replace the metric's, pair by pair. A cost above its entry in `limits`
     comes out as infinity.
     """
-    out, settings = np.empty(len(first)), metric.for_kernels(first.n_channels, penalties)
+    out, settings = (np.empty(len(first)), metric.for_pairs(first, kernels.PRUNED, penalties))
     limits = np.full(len(first), np.inf) if limits is None else limits
-    kernels.paired_costs(first.packed, second.packed, settings, limits, out)
+    kernels.paired_costs(first.packed, second.packed, *settings, limits, out)
     return np.where(out <= limits, out, np.inf)

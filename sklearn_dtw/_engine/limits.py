@@ -20,8 +20,8 @@ MAX_SIMPLIFY_WORK = 2e11
 MAX_CUBIC_SIMPLIFY_STEPS = 6000
 
 
-def check_matrix(n_rows: int, n_columns: int) -> None:
-    size = 8 * n_rows * n_columns
+def check_matrix(n_rows: int, n_columns: int, item_bytes: int = 8) -> None:
+    size = item_bytes * n_rows * n_columns
     if size > MAX_MATRIX_BYTES:
         raise ValueError(
             f"A {n_rows:,} x {n_columns:,} distance matrix needs {size / GIB:,.1f} GiB, "

@@ -8,8 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._kernels.block import Settings, radius_of
-from .._kernels.vector import constant
+from .._kernels.block import Settings, Units, Window, radius_of
+from .._kernels.dispatch import sweep_address
+from .._kernels.sweep import Mode, Recurrence
+from .._kernels.vector import FLOAT32_LANES, LANES, ON, constant
+from .collection import Collection
 
 # Keeps a bound on a cost true, although the two are rounded differently.
 SLACK = 1 + 1e-9
@@ -27,6 +30,9 @@ class Metric(NamedTuple):
     fraction: float | None = None
     penalty: float = 0.0  # the cost of each step off the diagonal
     skips_gaps: bool = False  # whether NaN in a pair's second series matches anything for free
+    # For float32: the middle of each channel, and how far values reach from it. See `float32`.
+    middles: tuple[float, ...] | None = None
+    reach: float = 1.0
 
     def without_window(self) -> Metric:
         return self._replace(radius=None, fraction=None)
@@ -38,23 +44,54 @@ class Metric(NamedTuple):
     def with_penalty(self, penalty: float) -> Metric:
         return self._replace(penalty=float(penalty))
 
+    def in_float64(self) -> Metric:
+        return self._replace(middles=None, reach=1.0)
+
     def skipping_gaps(self) -> Metric:
         return self._replace(skips_gaps=True)
 
-    def for_kernels(self, n_channels: int, penalties: np.ndarray | None = None) -> Settings:
-        """Return the kernels' form of this. `penalties` give each pair a penalty of its own."""
-        settings = _for_kernels(self, n_channels)
-        return settings if penalties is None else settings._replace(penalty=penalties)
+    def recurrence(self, n_channels: int) -> Recurrence:
+        is_whole = self.p == int(self.p) and self.p <= _MAX_WHOLE_POWER
+        return Recurrence(
+            channels=constant(n_channels) if n_channels <= _MAX_UNROLLED_CHANNELS else None,
+            p=constant(int(self.p)) if is_whole else None,
+            has_window=ON if self._window[0] >= 0 else None,
+            has_penalty=ON if self.penalty else None,
+            skips_gaps=ON if self.skips_gaps else None,
+        )
+
+    def for_kernels(self, n_channels: int, mode: Mode | None) -> Settings:
+        """Return the settings for a kernel that sweeps in some mode, or not at all."""
+        return _for_kernels(self, n_channels, mode)
+
+    def for_pairs(
+        self, pairs: Collection, mode: Mode, penalties: np.ndarray | None
+    ) -> tuple[Settings, np.ndarray]:
+        """Return the settings and each pair's penalty, which by default is the metric's."""
+        if penalties is None:
+            return self.for_kernels(pairs.n_channels, mode), np.full(
+                len(pairs), float(self.penalty)
+            )
+        return self.with_penalty(1).for_kernels(pairs.n_channels, mode), penalties
+
+    @property
+    def _window(self) -> Window:
+        if self.radius is None and self.fraction is None:
+            return -1.0, 0.0
+        return float(self.radius or 0), float(self.fraction or 0)
 
     def root(self, costs: np.ndarray) -> np.ndarray:
         """Turn costs into distances, in place."""
         costs **= 1 / self.p
         return costs
 
+    @property
+    def n_lanes(self) -> int:
+        return LANES if self.middles is None else FLOAT32_LANES
+
     def radius_for(self, longer: int) -> int | None:
         """Return the radius for a pair whose longer series has this length."""
-        window = self.for_kernels(1).window
-        return None if window is None else int(radius_of(longer, window))
+        return None if self._window[0] < 0 else int(radius_of(longer, self._window))
 
     def cells(self, n: Any, m: Any) -> Any:
         """Return about how many cells the table of two lengths has."""
@@ -66,14 +103,8 @@ class Metric(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _for_kernels(metric: Metric, n_channels: int) -> Settings:
-    p, radius, fraction = metric.p, metric.radius, metric.fraction
-    is_whole = p == int(p) and p <= _MAX_WHOLE_POWER
-    has_window = radius is not None or fraction is not None
-    return Settings(
-        channels=constant(n_channels) if n_channels <= _MAX_UNROLLED_CHANNELS else n_channels,
-        p=constant(int(p)) if is_whole else float(p),
-        window=(float(radius or 0), float(fraction or 0)) if has_window else None,
-        penalty=np.array([metric.penalty]) if metric.penalty else None,
-        skips_gaps=metric.skips_gaps or None,
-    )
+def _for_kernels(metric: Metric, n_channels: int, mode: Mode | None) -> Settings:
+    p, scale = float(metric.p), 1 / metric.reach
+    units = None if metric.middles is None else Units(np.array(metric.middles), scale, scale**p)
+    address = 0 if mode is None else sweep_address(metric.recurrence(n_channels), mode, bool(units))
+    return Settings(n_channels, p, metric._window, float(metric.penalty), units, address)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._kernels import neighbors as kernels
-from .._kernels.vector import LANES
+from .._kernels.costs import PRUNED
 from .collection import Collection
 from .distances import tile_costs
+from .float32 import Error, in_float32
 from .metric import SLACK, Metric
 from .parallel import map_chunks
 from .resampling import resampled, sketch_length
@@ -18,43 +19,60 @@ _NARROW = 0.2
 _CHUNK_SCALE = 16
 # Counting at least this for each pair keeps a chunk's table of bounds at 2**17 entries.
 _FEWEST_PAIR_CELLS = 2048
+# With fewer references for each neighbour, float32 would rule out too few.
+_FEWEST_REFERENCES = 16
 
 
 @dataclass(frozen=True)
 class _Search:
     references: Collection  # in order of length
     metric: Metric
+    fast: Metric  # the same in float32, where that pays
     sketches: Collection | None
 
     def _bounds(self, queries: Collection) -> np.ndarray:
         out = np.empty((len(queries), len(self.references)))
-        settings = self.metric.for_kernels(queries.n_channels)
-        kernels.lower_bounds(queries.packed, self.references.packed, settings, out)
+        settings = self.metric.for_kernels(queries.n_channels, None)
+        kind = self.metric.without_window().with_penalty(0).recurrence(queries.n_channels)
+        kernels.lower_bounds(queries.packed, self.references.packed, settings, kind, out)
         return out
 
     def _measure(
-        self, queries: Collection, wanted: np.ndarray, limits: np.ndarray, out: np.ndarray
+        self,
+        queries: Collection,
+        metric: Metric,
+        wanted: np.ndarray,
+        limits: np.ndarray,
+        out: np.ndarray,
     ) -> None:
-        settings = self.metric.for_kernels(queries.n_channels)
+        settings = metric.for_kernels(queries.n_channels, PRUNED)
         kernels.wanted_costs(queries.packed, self.references.packed, settings, wanted, limits, out)
+
+    def _likely_nearest(self, queries: Collection, bounds: np.ndarray, count: int) -> np.ndarray:
+        """Return, for each query, whole vectors of references that are probably the nearest."""
+        guesses, lanes = bounds, self.fast.n_lanes
+        if self.sketches is not None:
+            short = resampled(queries, int(self.sketches.lengths[0]))
+            guesses = tile_costs(short, self.sketches, self.fast.without_window())
+        size = min(-(-2 * count // lanes) * lanes, bounds.shape[1])
+        return np.argpartition(guesses, size - 1, axis=1)[:, :size]
 
     def costs(self, queries: Collection, count: int, limit: float) -> np.ndarray:
         """Return costs that are exact up to the limit or the `count`-th least."""
-        bounds = self._bounds(queries)
+        bounds, error = self._bounds(queries), Error.of(self.fast, queries, self.references)
         costs, limits = np.full(bounds.shape, np.inf), np.full(len(queries), limit)
-        guessed = np.zeros(bounds.shape, dtype=bool)
+        done = np.zeros(bounds.shape, dtype=bool)
         if count:
-            guesses = bounds
-            if self.sketches is not None:
-                short = resampled(queries, int(self.sketches.lengths[0]))
-                guesses = tile_costs(short, self.sketches, self.metric.without_window())
-            size = min(-(-2 * count // LANES) * LANES, bounds.shape[1])
-            best = np.argpartition(guesses, size - 1, axis=1)[:, :size]
-            np.put_along_axis(guessed, best, True, axis=1)
-            self._measure(queries, guessed, limits, costs)
-            limits = np.sort(np.take_along_axis(costs, best, axis=1))[:, count - 1].copy()
-        limits *= SLACK
-        self._measure(queries, (bounds <= limits[:, None]) & ~guessed, limits, costs)
+            best = self._likely_nearest(queries, bounds, count)
+            np.put_along_axis(done, best, True, axis=1)
+            self._measure(queries, self.fast, done, limits, costs)
+            limits = np.sort(np.take_along_axis(costs, best, axis=1))[:, count - 1]
+        limits = np.where(limits < error.largest, SLACK * error.widened(limits), np.inf)
+        self._measure(queries, self.fast, (bounds <= limits[:, None]) & ~done, limits, costs)
+        if error.share:  # those that float32 could not rule out are measured again
+            least = np.partition(costs, count - 1, axis=1)[:, count - 1]
+            limits = np.where(least < error.largest, error.widened(least), np.inf)
+            self._measure(queries, self.metric, costs <= limits[:, None], limits, costs)
         return np.where(costs <= limits[:, None], costs, np.inf)
 
 
@@ -76,7 +94,11 @@ def find_neighbors(
     sketches = None
     if radius is None and metric.cells(length, length) > _NARROW * length**2:
         sketches = resampled(ordered, sketch_length(length))
-    search = _Search(ordered, metric, sketches)
+    # A radius keeps most of what it measures, and all that is kept is measured in float64.
+    is_selective = radius is None and len(references) > _FEWEST_REFERENCES * count
+    search = _Search(
+        ordered, metric, in_float32(metric, references) if is_selective else metric, sketches
+    )
     with np.errstate(over="ignore"):
         limit = np.inf if radius is None else float(np.float64(radius) ** metric.p)
 

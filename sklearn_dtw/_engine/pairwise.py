@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 from itertools import starmap
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 
 from .collection import Collection
-from .distances import tile_costs
+from .distances import listed_costs, tile_costs
+from .float32 import Error, in_float32
 from .limits import check_matrix
 from .metric import Metric
 from .parallel import PAIR_CELLS, chunks, in_chunks, in_length_order, is_small
@@ -34,6 +35,14 @@ class _Side(NamedTuple):
 
 def _tile(rows: Collection, columns: Collection, metric: Metric, diagonal: bool) -> np.ndarray:
     costs = tile_costs(rows, columns, metric, diagonal)
+    if metric.middles is not None:  # the few costs that float32 cannot measure are taken again
+        doubtful = Error.of(metric, rows, columns).is_doubtful(costs)
+        down, across = np.nonzero(np.triu(doubtful, 1) if diagonal else doubtful)
+        if 2 * len(down) > costs.size:
+            costs = tile_costs(rows, columns, metric.in_float64(), diagonal)
+        elif len(down):
+            pairs = rows.take(down), columns.take(across)
+            costs[down, across] = listed_costs(*pairs, metric.in_float64(), 1)
     if diagonal:
         costs = np.triu(costs, 1)
         costs += costs.T
@@ -45,7 +54,7 @@ def _sides(series: Collection, other: Collection, metric: Metric) -> list[_Side]
     order, typical = series.by_length(), other.lengths.mean()
     cells = metric.cells(series.lengths[order], typical) * series.n_channels
     side = min(math.sqrt(_TILE_CELLS / cells.mean()), _MAX_TILE_SIDE)
-    parts = chunks(cells, in_chunks(side * (cells.mean() + PAIR_CELLS)))
+    parts = chunks(cells, in_chunks(side * (cells.mean() + PAIR_CELLS)), metric.n_lanes)
     return [_Side(rows, series.take(rows).compact()) for rows in in_length_order(order, parts)]
 
 
@@ -85,14 +94,19 @@ def distance_tiles(
 
 
 def pairwise_distances(
-    first: Collection, second: Collection | None, metric: Metric, n_jobs: int | None
+    first: Collection,
+    second: Collection | None,
+    metric: Metric,
+    n_jobs: int | None,
+    dtype: Any = np.float64,
 ) -> np.ndarray:
     other = first if second is None else second
     shape = len(first), len(other)
-    check_matrix(*shape)
+    check_matrix(*shape, np.dtype(dtype).itemsize)
+    metric = in_float32(metric, other) if dtype == np.float32 else metric
     if max(shape) <= _MAX_TILE_SIDE and is_small(first.values.size * other.values.size):
-        return np.ascontiguousarray(_tile(first, other, metric, second is None))
-    out = np.empty(shape)
+        return np.ascontiguousarray(_tile(first, other, metric, second is None), dtype)
+    out = np.empty(shape, dtype)
     for rows, columns, tile in distance_tiles(first, second, metric, n_jobs):
         if isinstance(rows, slice) or isinstance(columns, slice):
             out[rows, columns] = tile

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.paths import paired_paths
+from .._kernels.paths import ALIGNING, paired_paths
 from .collection import Collection
 from .metric import Metric
 
@@ -34,7 +34,7 @@ def find_paths(
     costs, sizes = np.empty(n), np.empty(n, np.int64)
     steps = np.empty((2, centers.lengths.sum() + series.lengths.sum()), np.int64)
     guesses = np.full(n, np.inf) if guesses is None else guesses
-    settings = metric.for_kernels(series.n_channels, penalties)
-    paired_paths(centers.packed, series.packed, settings, guesses, costs, steps, sizes)
+    settings = metric.for_pairs(series, ALIGNING, penalties)
+    paired_paths(centers.packed, series.packed, *settings, guesses, costs, steps, sizes)
     used = sizes.sum()
     return Paths(steps[0, :used], steps[1, :used], sizes, costs)

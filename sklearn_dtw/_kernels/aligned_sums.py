@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .block import Packed, Settings, longest, new_block, put_columns, put_settings, put_shared_rows
+from .block import Packed, Settings, longest, new_block, put_band, put_columns, put_shared_rows
 from .costs import take_results
 from .jit import kernel
 from .paths import align, new_trail
 from .sweep import room_for_moves
-from .vector import LANES, value_of
+from .vector import LANES
 
 
 @kernel
@@ -31,11 +31,11 @@ def sum_residuals(
     and the sums start again from zero. A series whose cost is within its guess aligns faster.
     """
     _, starts, lengths = series
-    count, zero = value_of(settings.channels), np.int64(0)
+    count, zero = settings.n_channels, np.int64(0)
     length = len(center) // count
     center_length = np.empty(1, np.int64)
     center_length[0] = length
-    block = new_block(length, longest(lengths, zero, len(lengths)), count)
+    block = new_block(length, longest(lengths, zero, len(lengths)), settings)
     trail = new_trail(block, count)
     moves = np.empty(0, np.uint8)
     first, n_series = int(zero), len(lengths)
@@ -44,7 +44,7 @@ def sum_residuals(
         stop = min(first + LANES, (first // minibatch + 1) * minibatch, n_series)
         n_rows = put_shared_rows(block, center, zero, length, count)
         n_columns = put_columns(block, series, first, count)
-        extent = put_settings(block, n_rows, n_columns, center_length, lengths, first, settings)
+        extent = put_band(block, n_rows, n_columns, center_length, lengths, first, settings.window)
         moves = room_for_moves(moves, extent)
         align(block, extent, lengths, first, settings, guesses, moves, trail)
         take_results(block, lengths, first, costs)
@@ -53,12 +53,14 @@ def sum_residuals(
             while trail[step, lane, 1] >= 0:
                 target = (trail[step, lane, 0] - n_rows + length) * count
                 source = (start + trail[step, lane, 1]) * count
-                for channel in range(count):
-                    value = observed[np.uint64(source + channel)]
+                channel = 0
+                while True:  # as a range, this would be vectorised, which is slow for few channels
+                    value, item = observed[np.uint64(source + channel)], np.uint64(target + channel)
                     if value == value:
-                        item = np.uint64(target + channel)
                         sums[item] += weight * (value - center[item])
                         counts[item] += weight
+                    if (channel := channel + 1) == count:
+                        break
                 step += 1
         if len(rates) and (stop % minibatch == 0 or stop == n_series):
             rate = rates[first // minibatch]

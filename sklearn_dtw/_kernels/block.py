@@ -1,7 +1,8 @@
-"""The lane layout: eight pairs of series, interleaved so that each lane holds one.
+"""The lane layout: pairs of series, interleaved so that each lane of a vector holds one.
 
 Each lane has its own DTW table, with one series down the rows and one along the
-columns. A vector is the same cell of all eight tables, so no lane waits for another::
+columns. A vector is the same cell of all tables, so no lane waits for another.
+There are eight lanes in float64, and sixteen in float32::
 
                     columns, aligned left
                   y0  y1  y2  y3   0   0      <- filler: no real cell depends on it
@@ -23,24 +24,37 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
+from numba.extending import overload
 
-from .jit import helper
-from .vector import HEIGHT, LANES, store
+from .jit import helper, lean_helper
+from .vector import FLOAT32_LANES, HEIGHT, LANES, lanes_of, store
 
 # (values, starts, lengths): flat values, and each series' first step and length.
 Packed = tuple[np.ndarray, np.ndarray, np.ndarray]
-# None, or (radius, fraction of the longer series); the two are added.
-Window = Any
+# (radius, fraction of the longer series), which are added. A negative radius is no window.
+Window = tuple[float, float]
+# In float32, values are cut off here: infinity would turn the filler into NaN.
+_LARGEST = 1e18
+
+
+class Units(NamedTuple):
+    """How values are brought near 1 for float32, in which an offset would eat their digits."""
+
+    shifts: np.ndarray  # subtracted from each channel
+    scale: float  # then multiplied in
+    cost_scale: float  # what that does to a cost
 
 
 class Settings(NamedTuple):
-    """The distance, in types that specialise a kernel. What is None is compiled out."""
+    """The distance, as kernels take it."""
 
-    channels: Any  # a `constant`, or an int
-    p: Any  # a `constant`, or a float
+    n_channels: int
+    p: float
     window: Window
-    penalty: Any  # None, or an array with a price for each pair or one for all
-    skips_gaps: Any  # None, or True if NaN in a column series matches anything for free
+    penalty: float
+    units: Any  # None for float64, or the `Units` of float32
+    sweep: int  # the address of the recurrence that was compiled for all this
 
 
 class Block(NamedTuple):
@@ -50,6 +64,7 @@ class Block(NamedTuple):
     band: np.ndarray  # 0 or infinity for each diagonal, from the highest down
     penalty: np.ndarray  # one slot: the price of a step off the diagonal
     limits: np.ndarray  # one slot: the costs above which a table need not be finished
+    units: Any  # as in `Settings`. Only the buffers hold scaled numbers
 
 
 class Extent(NamedTuple):
@@ -61,12 +76,12 @@ class Extent(NamedTuple):
     high: int
 
 
-@helper
+@lean_helper
 def whole_strips(n_rows: int) -> int:
     return (n_rows + HEIGHT - 1) // HEIGHT * HEIGHT
 
 
-@helper
+@lean_helper
 def longest(lengths: np.ndarray, first: int, stop: int) -> int:
     most = 0
     for index in range(first, min(stop, len(lengths))):
@@ -74,74 +89,114 @@ def longest(lengths: np.ndarray, first: int, stop: int) -> int:
     return most
 
 
+def _new_memory(n_slots: int, units: Any) -> np.ndarray:
+    """Return room for some slots: float64 without `units`, and float32 with them."""
+    raise NotImplementedError("only kernels can call this")
+
+
+@overload(_new_memory)
+def _new_memory_by_type(n_slots, units):  # type: ignore[no-untyped-def]
+    dtype, lanes = (np.float64, LANES) if units == types.none else (np.float32, FLOAT32_LANES)
+    return lambda n_slots, units: np.empty(n_slots * lanes, dtype)
+
+
 @helper
-def new_block(n_rows: int, n_columns: int, n_channels: int) -> Block:
-    n_rows = whole_strips(n_rows)
-    rows_end = n_rows * n_channels * LANES
-    columns_end = rows_end + n_columns * n_channels * LANES
-    edge_end = columns_end + (n_columns + 1) * LANES
-    band_end = edge_end + (n_rows + n_columns + 2 * HEIGHT) * LANES
-    memory = np.empty(band_end + 3 * LANES)
+def new_block(n_rows: int, n_columns: int, settings: Settings) -> Block:
+    n_rows, n_channels, units = whole_strips(n_rows), settings.n_channels, settings.units
+    rows_end = n_rows * n_channels
+    columns_end = rows_end + n_columns * n_channels
+    edge_end = columns_end + n_columns + 1
+    band_end = edge_end + n_rows + n_columns + 2 * HEIGHT
+    memory = _new_memory(band_end + 3, units)
+    lanes = lanes_of(memory)
     # A vector that straddles two cache lines loads at half speed.
-    memory = memory[-(np.int64(memory.ctypes.data) // 8) % LANES :]
+    memory = memory[-(np.int64(memory.ctypes.data) // memory.itemsize) % lanes :]
+    store(memory, band_end, settings.penalty * cost_scale(units))
     return Block(
-        memory[:rows_end],
-        memory[rows_end:columns_end],
-        memory[columns_end:edge_end],
-        memory[edge_end:band_end],
-        memory[band_end : band_end + LANES],
-        memory[band_end + LANES :],
+        memory[: rows_end * lanes],
+        memory[rows_end * lanes : columns_end * lanes],
+        memory[columns_end * lanes : edge_end * lanes],
+        memory[edge_end * lanes : band_end * lanes],
+        memory[band_end * lanes : (band_end + 1) * lanes],
+        memory[(band_end + 1) * lanes :],
+        units,
     )
 
 
-@helper
+@lean_helper
+def _scaled(value: float, channel: int, units: Any) -> float:
+    if units is None:
+        return value
+    return min(max((value - units.shifts[np.uint64(channel)]) * units.scale, -_LARGEST), _LARGEST)
+
+
+@lean_helper
+def cost_scale(units: Any) -> float:
+    """Return the factor from a true cost to the one in a block."""
+    if units is None:
+        return 1.0
+    return units.cost_scale
+
+
+@lean_helper
 def fill(buffer: np.ndarray, n_slots: int, filler: float) -> None:
     for slot in range(n_slots):
         store(buffer, slot, filler)
 
 
-@helper
+@lean_helper
 def put_lane(
-    buffer: np.ndarray, lane: int, slot: int, values: np.ndarray, first: int, count: int
+    buffer: np.ndarray,
+    lane: int,
+    step: int,
+    values: np.ndarray,
+    start: int,
+    length: int,
+    n_channels: int,
+    units: Any,
 ) -> None:
-    # Unsigned indices spare Numba's test for negative ones.
-    for item in range(count):
-        buffer[np.uint64((slot + item) * LANES + lane)] = values[np.uint64(first + item)]
+    """Copy `length` steps of flat values, from `start`, into one lane from its `step` on."""
+    channel, lanes = 0, lanes_of(buffer)
+    for item in range(length * n_channels):
+        # Unsigned indices spare Numba's test for negative ones.
+        value = _scaled(values[np.uint64(start * n_channels + item)], channel, units)
+        buffer[np.uint64((step * n_channels + item) * lanes + lane)] = value
+        channel = channel + 1 if channel + 1 < n_channels else 0
 
 
-@helper
+@lean_helper
 def member(lengths: np.ndarray, first: int, lane: int) -> int:
     """Return the series in a lane. Spare lanes repeat the last one."""
     return min(first + lane, len(lengths) - 1)
 
 
-@helper
+@lean_helper
 def put_columns(block: Block, series: Packed, first: int, n_channels: int) -> int:
-    """Load eight series as columns, and return the number of columns."""
+    """Load a series for each lane as columns, and return the number of columns."""
     values, starts, lengths = series
-    n_columns = longest(lengths, first, first + LANES)
+    n_columns = longest(lengths, first, first + lanes_of(block.edge))
     fill(block.columns, n_columns * n_channels, 0.0)
-    for lane in range(LANES):
+    for lane in range(lanes_of(block.edge)):
         index = member(lengths, first, lane)
-        start, count = starts[index] * n_channels, lengths[index] * n_channels
-        put_lane(block.columns, lane, np.int64(0), values, start, count)
+        start, length = starts[index], lengths[index]
+        put_lane(block.columns, lane, np.int64(0), values, start, length, n_channels, block.units)
     return n_columns
 
 
-@helper
+@lean_helper
 def put_rows(block: Block, series: Packed, first: int, n_channels: int) -> int:
-    """Load eight series as rows, and return the number of rows."""
+    """Load a series for each lane as rows, and return the number of rows."""
     values, starts, lengths = series
-    n_rows = whole_strips(longest(lengths, first, first + LANES))
+    n_rows = whole_strips(longest(lengths, first, first + lanes_of(block.edge)))
     fill(block.rows, n_rows * n_channels, math.inf)
-    for lane in range(LANES):
+    for lane in range(lanes_of(block.edge)):
         index = member(lengths, first, lane)
-        start, count = starts[index] * n_channels, lengths[index] * n_channels
-        put_lane(block.rows, lane, n_rows * n_channels - count, values, start, count)
+        start, length = starts[index], lengths[index]
+        put_lane(block.rows, lane, n_rows - length, values, start, length, n_channels, block.units)
     return n_rows
 
 
-@helper
+@lean_helper
 def put_shared_rows(
     block: Block, values: np.ndarray, start: int, length: int, n_channels: int
 ) -> int:
@@ -149,47 +204,50 @@ def put_shared_rows(
     n_rows = whole_strips(length)
     n_filler = (n_rows - length) * n_channels
     fill(block.rows, n_filler, math.inf)
+    channel = 0
     for item in range(length * n_channels):
-        store(block.rows, n_filler + item, values[np.uint64(start * n_channels + item)])
+        value = _scaled(values[np.uint64(start * n_channels + item)], channel, block.units)
+        store(block.rows, n_filler + item, value)
+        channel = channel + 1 if channel + 1 < n_channels else 0
     return n_rows
 
 
-@helper
-def put_each(slot: np.ndarray, numbers: Any, first: int) -> None:
-    """Load each pair's number, unless `numbers` is None. A single one stands for all."""
-    if numbers is not None:
-        for lane in range(LANES):
-            slot[lane] = numbers[member(numbers, first, lane)]
+@lean_helper
+def put_costs(slot: np.ndarray, costs: np.ndarray, first: int, units: Any) -> None:
+    """Load a cost for each pair."""
+    for lane in range(lanes_of(slot)):
+        slot[lane] = costs[member(costs, first, lane)] * cost_scale(units)
 
 
-@helper
+@lean_helper
 def radius_of(longer: int, window: Window) -> int:
     # The factor keeps 0.07 * 100, which is 7.000000000000001, at 7.
     return math.ceil(window[0] + window[1] * longer * (1 - 1e-12))
 
 
-@helper
+@lean_helper
 def band_of(n: int, m: int, window: Window) -> tuple[int, int]:
     """Return the lowest and highest diagonal that an n by m table may use."""
-    if window is None:
+    if window[0] < 0:
         return 1 - n, m - 1
     radius = radius_of(max(n, m), window)
     return max(min(m - n, 0) - radius, 1 - n), min(max(m - n, 0) + radius, m - 1)
 
 
-@helper
+@lean_helper
 def open_band(block: Block, extent: Extent, lane: int, low: int, high: int) -> None:
+    lanes = lanes_of(block.band)
     for diagonal in range(max(low, extent.low), min(high, extent.high) + 1):
-        block.band[np.uint64((extent.high + HEIGHT - diagonal) * LANES + lane)] = 0.0
+        block.band[np.uint64((extent.high + HEIGHT - diagonal) * lanes + lane)] = 0.0
 
 
-@helper
+@lean_helper
 def close_band(block: Block, extent: Extent) -> None:
     fill(block.band, extent.high - extent.low + 2 * HEIGHT, math.inf)
 
 
-@helper
-def _put_band(
+@lean_helper
+def put_band(
     block: Block,
     n_rows: int,
     n_columns: int,
@@ -199,37 +257,23 @@ def _put_band(
     window: Window,
 ) -> Extent:
     """Set the band of each lane's pair. One row length stands for all lanes."""
-    if window is None:
+    if window[0] < 0:
         return Extent(n_rows, n_columns, -n_rows, n_columns)
     lowest, highest = n_columns, -n_rows
-    for lane in range(LANES):
+    for lane in range(lanes_of(block.edge)):
         n = row_lengths[member(row_lengths, first, lane)]
         low, high = band_of(n, column_lengths[member(column_lengths, first, lane)], window)
         lowest, highest = min(lowest, low + n - n_rows), max(highest, high + n - n_rows)
     extent = Extent(n_rows, n_columns, lowest, highest)
     close_band(block, extent)
-    for lane in range(LANES):
+    for lane in range(lanes_of(block.edge)):
         n = row_lengths[member(row_lengths, first, lane)]
         low, high = band_of(n, column_lengths[member(column_lengths, first, lane)], window)
         open_band(block, extent, lane, low + n - n_rows, high + n - n_rows)
     return extent
 
 
-@helper
-def put_settings(
-    block: Block,
-    n_rows: int,
-    n_columns: int,
-    row_lengths: np.ndarray,
-    column_lengths: np.ndarray,
-    first: int,
-    settings: Settings,
-) -> Extent:
-    """Load the penalty and the band of each lane's pair."""
-    put_each(block.penalty, settings.penalty, first)
-    return _put_band(block, n_rows, n_columns, row_lengths, column_lengths, first, settings.window)
-
-
-@helper
+@lean_helper
 def result(block: Block, lane: int, column_length: int) -> float:
-    return block.edge[np.uint64(column_length * LANES + lane)]
+    cost = block.edge[np.uint64(column_length * lanes_of(block.edge) + lane)]
+    return cost * (1 / cost_scale(block.units))

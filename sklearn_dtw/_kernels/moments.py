@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from .block import longest
 from .jit import helper, kernel
 
 # A spread under this share of the values is rounding noise on a flat series.
@@ -65,28 +64,3 @@ def standardize(
                 out[step, channel] = (
                     values[step, channel] * scale - shift
                 ) * factor / divisor + 0.0
-
-
-@kernel
-def damp(values: np.ndarray, starts: np.ndarray, lengths: np.ndarray, guides: np.ndarray) -> None:
-    """Shrink guides, which lie end to end, that swing over twice as much as their series.
-
-    The two are compared where the series is observed. If the guide does most of its
-    swinging elsewhere, that says nothing: the series may do so too.
-    """
-    written, seen = 0, np.empty(longest(lengths, np.int64(0), len(lengths)))
-    for index in range(len(starts)):
-        start, n = starts[index], lengths[index]
-        for channel in range(values.shape[1]):
-            x, guide = values[start : start + n, channel], guides[written : written + n, channel]
-            for step in range(n):
-                seen[step] = guide[step] if x[step] == x[step] else math.nan
-            scale, mean, deviation = _moments(x)
-            guide_scale, _, guide_deviation = _moments(seen[:n])
-            own, other = deviation / scale, guide_deviation / guide_scale
-            whole_scale, _, whole_deviation = _moments(guide)
-            if 2 * own < other and whole_deviation / whole_scale < 2 * other:
-                level, gain = mean / scale, own / (other - own)
-                for step in range(n):
-                    guide[step] = level + gain * (guide[step] - level)
-        written += n

@@ -10,16 +10,18 @@ from .block import (
     Packed,
     Settings,
     band_of,
+    cost_scale,
     member,
+    put_band,
     put_columns,
-    put_settings,
     put_shared_rows,
     result,
 )
 from .costs import block_for
-from .jit import helper, kernel
+from .dispatch import sweep
+from .jit import kernel, lean_helper
 from .power import norms_to_power
-from .sweep import sweep
+from .sweep import Recurrence
 from .vector import (
     LANES,
     VECTOR,
@@ -27,29 +29,29 @@ from .vector import (
     Index,
     Vector,
     higher,
+    lanes_of,
     load,
     lower,
     store,
-    value_of,
     vector_code,
 )
 
 
 @vector_code(VECTOR)
 def _add_excess(
-    total: Vector, rows: Buffer, row: Index, envelope: Buffer, step: Index, settings: Any
+    total: Vector, rows: Buffer, row: Index, envelope: Buffer, step: Index, settings: Any, kind: Any
 ) -> Vector:
     """Add the cost from a row's point to the nearest point of the envelope's box."""
-    channels = settings.channels
+    channels, p = kind.channels or settings.n_channels, kind.p or settings.p
 
     def excess(channel: Any) -> Vector:
         x, slot = rows[row * channels + channel], (step * channels + channel) * 2
         return x - x.at_least(envelope[slot]).at_most(envelope[slot + 1])
 
-    return total + next(norms_to_power([excess], channels, settings.p))
+    return total + next(norms_to_power([excess], channels, p))
 
 
-@helper
+@lean_helper
 def _put_envelope(
     block: Block, n_columns: int, count: int, low: int, high: int, n: int, envelope: np.ndarray
 ) -> None:
@@ -75,11 +77,13 @@ def _put_envelope(
 
 
 @kernel
-def lower_bounds(queries: Packed, references: Packed, settings: Settings, out: np.ndarray) -> None:
-    """Write Keogh's bound of each query against each reference; queries sort by length."""
+def lower_bounds(
+    queries: Packed, references: Packed, settings: Settings, kind: Recurrence, out: np.ndarray
+) -> None:
+    """Write Keogh's float64 bound of each query and reference; queries sort by length."""
     values, starts, lengths = queries
-    count = value_of(settings.channels)
-    block = block_for(queries, references, count)
+    count = settings.n_channels
+    block = block_for(queries, references, settings)
     envelope = np.empty(2 * lengths[-1] * count * LANES)
     for first in range(0, len(references[2]), LANES):
         n_columns = put_columns(block, references, first, count)
@@ -95,7 +99,9 @@ def lower_bounds(queries: Packed, references: Packed, settings: Settings, out: n
             n_filler = put_shared_rows(block, values, starts[query], n, count) - n
             total = lower(0.0, 0.0)
             for step in range(n):
-                total = _add_excess(total, block.rows, n_filler + step, envelope, step, settings)
+                total = _add_excess(
+                    total, block.rows, n_filler + step, envelope, step, settings, kind
+                )
             store(block.edge, 0, total)
             for lane in range(LANES):
                 out[query, member(references[2], first, lane)] = block.edge[lane]
@@ -110,27 +116,29 @@ def wanted_costs(
     limits: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Write the wanted costs. One above its query's limit may come out as infinity."""
+    """Write the wanted costs, or infinity for some above their query's limit. Takes `PRUNED`."""
     values, starts, lengths = queries
-    count, zero, n_references = value_of(settings.channels), np.int64(0), len(references[2])
-    block = block_for(queries, references, count)
-    queue, limit = np.empty((3, LANES), np.int64), block.limits
+    count, zero, n_references = settings.n_channels, np.int64(0), len(references[2])
+    block = block_for(queries, references, settings)
+    no_moves = np.empty(0, np.uint8)
+    lanes = lanes_of(block.edge)
+    queue, limit = np.empty((3, lanes), np.int64), block.limits
     for query in range(len(starts)):
         n_rows = put_shared_rows(block, values, starts[query], lengths[query], count)
-        store(limit, 0, limits[query])
+        store(limit, 0, limits[query] * cost_scale(block.units))
         waiting = 0
         for reference in range(n_references):
             queue[0, waiting] = reference
             waiting += wanted[query, reference]
-            if waiting < LANES and (waiting == 0 or reference < n_references - 1):
+            if waiting < lanes and (waiting == 0 or reference < n_references - 1):
                 continue
             for lane in range(waiting):
                 queue[1, lane] = references[1][queue[0, lane]]
                 queue[2, lane] = references[2][queue[0, lane]]
             sizes, own_size = queue[2, :waiting], lengths[query : query + 1]
             n_columns = put_columns(block, (references[0], queue[1], sizes), zero, count)
-            extent = put_settings(block, n_rows, n_columns, own_size, sizes, zero, settings)
-            finished = sweep(block, extent, settings, limits=limit)
+            extent = put_band(block, n_rows, n_columns, own_size, sizes, zero, settings.window)
+            finished = sweep(block, extent, settings, no_moves)
             for lane in range(waiting):
                 cost = result(block, lane, sizes[lane]) if finished else math.inf
                 out[query, queue[0, lane]] = cost

@@ -1,4 +1,4 @@
-"""One pair alone, with the lanes working on eight pieces of its table.
+"""One pair alone, with the lanes working on pieces of its table.
 
 The columns are cut into pieces, one a lane. Each lane runs one strip behind the lane
 before it, whose right-hand edge it needs::
@@ -19,56 +19,58 @@ from .block import (
     Block,
     Extent,
     Settings,
-    Window,
     band_of,
     close_band,
     fill,
     new_block,
     open_band,
-    put_each,
     put_lane,
     result,
     whole_strips,
 )
-from .jit import helper, kernel
-from .sweep import move_layout, room_for_moves, step_back, sweep
-from .vector import HEIGHT, LANES, value_of
+from .dispatch import sweep
+from .jit import helper, kernel, lean_helper
+from .sweep import Mode, move_layout, room_for_moves, step_back
+from .vector import FLOAT32_LANES, HEIGHT, LANES, ON
+
+PAIR_COST, PAIR_PATH = Mode(is_chained=ON), Mode(is_chained=ON, records_moves=ON)
 
 
 @helper
 def _put_pair(
-    rows: np.ndarray, columns: np.ndarray, count: int, window: Window
+    rows: np.ndarray, columns: np.ndarray, settings: Settings
 ) -> tuple[Block, Extent, int]:
     """Return the loaded block, its extent and the last lane in use."""
+    count, window, units = settings.n_channels, settings.window, settings.units
     n, m = len(rows) // count, len(columns) // count
     low, high = band_of(n, m, window)
-    width = (m + LANES - 1) // LANES
+    lanes = LANES if units is None else FLOAT32_LANES
+    width = (m + lanes - 1) // lanes
     if high - low < width:
         width = m
     last = (m - 1) // width
     n_filler = whole_strips(n) - n
     n_rows = n_filler + n + last * HEIGHT
-    block = new_block(n_rows, width, count)
+    block = new_block(n_rows, width, settings)
     if last:
         extent = Extent(n_rows, width, -n_rows, width)
     else:
         extent = Extent(n_rows, width, low - n_filler, high - n_filler)
     fill(block.rows, n_rows * count, math.inf)
     fill(block.columns, width * count, 0.0)
-    if window is not None:
+    if window[0] >= 0:
         close_band(block, extent)
     zero = np.int64(0)
     for lane in range(last + 1):
         delay, start = n_filler + lane * HEIGHT, lane * width
-        put_lane(block.rows, lane, delay * count, rows, zero, n * count)
-        size = min(width, m - start) * count
-        put_lane(block.columns, lane, zero, columns, start * count, size)
-        if window is not None:
+        put_lane(block.rows, lane, delay, rows, zero, n, count, units)
+        put_lane(block.columns, lane, zero, columns, start, min(width, m - start), count, units)
+        if window[0] >= 0:
             open_band(block, extent, lane, low - delay - start, high - delay - start)
     return block, extent, last
 
 
-@helper
+@lean_helper
 def _is_plain(values: np.ndarray) -> bool:
     plain = len(values) > 0
     for item in range(len(values)):
@@ -81,10 +83,9 @@ def pair_cost(rows: np.ndarray, columns: np.ndarray, settings: Settings) -> floa
     """Return the cost of two flat series, or NaN if either is empty or not finite."""
     if not (_is_plain(rows) and _is_plain(columns)):
         return math.nan
-    count = value_of(settings.channels)
-    block, extent, last = _put_pair(rows, columns, count, settings.window)
-    put_each(block.penalty, settings.penalty, np.int64(0))
-    sweep(block, extent, settings, chained=True)
+    count = settings.n_channels
+    block, extent, last = _put_pair(rows, columns, settings)
+    sweep(block, extent, settings, np.empty(0, np.uint8))
     return result(block, last, len(columns) // count - last * extent.n_columns)
 
 
@@ -95,12 +96,11 @@ def pair_path(
     """Write (column, row) steps to the end of `path`; return their start and the cost."""
     if not (_is_plain(rows) and _is_plain(columns)):
         return 0, math.nan
-    count = value_of(settings.channels)
+    count = settings.n_channels
     row, column = len(rows) // count - 1, len(columns) // count - 1
-    block, extent, lane = _put_pair(rows, columns, count, settings.window)
-    put_each(block.penalty, settings.penalty, np.int64(0))
+    block, extent, lane = _put_pair(rows, columns, settings)
     moves = room_for_moves(np.empty(0, np.uint8), extent)
-    sweep(block, extent, settings, moves=moves, chained=True)
+    sweep(block, extent, settings, moves)
     cost = result(block, lane, column + 1 - lane * extent.n_columns)
     pitch, shift = move_layout(extent)
     n_filler, step = whole_strips(row + 1) - row - 1, len(path)

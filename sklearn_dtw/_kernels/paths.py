@@ -1,14 +1,17 @@
-"""Warping paths of many pairs."""
+"""Warping paths of many pairs, always in float64."""
 
 import math
 
 import numpy as np
 
-from .block import Block, Extent, Packed, Settings, member, put_each, result
+from .block import Block, Extent, Packed, Settings, member, put_costs, result
 from .costs import block_for, put_pairs, take_results
-from .jit import helper, kernel
-from .sweep import move_layout, room_for_moves, step_back, sweep
-from .vector import LANES, store, value_of
+from .dispatch import sweep
+from .jit import helper, kernel, lean_helper
+from .sweep import Mode, move_layout, room_for_moves, step_back
+from .vector import LANES, ON, store
+
+ALIGNING = Mode(prunes=ON, records_moves=ON)  # for every kernel that calls `align`
 
 
 @helper
@@ -18,7 +21,7 @@ def new_trail(block: Block, n_channels: int) -> np.ndarray:
     return np.empty((n_steps, LANES, 2), np.int64)
 
 
-@helper
+@lean_helper
 def _trace(
     moves: np.ndarray, extent: Extent, lengths: np.ndarray, first: int, trail: np.ndarray
 ) -> None:
@@ -40,7 +43,7 @@ def _trace(
             break
 
 
-@helper
+@lean_helper
 def align(
     block: Block,
     extent: Extent,
@@ -53,9 +56,9 @@ def align(
 ) -> None:
     """Find the paths of a loaded block, faster if their costs are within the `guesses`."""
     limits = block.limits
-    put_each(limits, guesses, first)
+    put_costs(limits, guesses, first, block.units)
     for _ in range(2):  # the second attempt has no limits
-        is_exact = sweep(block, extent, settings, moves=moves, limits=limits)
+        is_exact = sweep(block, extent, settings, moves)
         for lane in range(LANES):
             cost = result(block, lane, lengths[member(lengths, first, lane)])
             is_exact &= cost <= limits[lane]
@@ -70,19 +73,20 @@ def paired_paths(
     rows: Packed,
     columns: Packed,
     settings: Settings,
+    penalties: np.ndarray,
     guesses: np.ndarray,
     costs: np.ndarray,
     steps: np.ndarray,
     sizes: np.ndarray,
 ) -> None:
     """Write each pair's cost, path and path size. Paths run backwards, end to end."""
-    count = value_of(settings.channels)
-    block = block_for(rows, columns, count)
+    count = settings.n_channels
+    block = block_for(rows, columns, settings)
     trail = new_trail(block, count)
     moves = np.empty(0, np.uint8)
     written = 0
     for first in range(0, len(costs), LANES):
-        extent = put_pairs(block, rows, columns, first, count, settings)
+        extent = put_pairs(block, rows, columns, first, settings, penalties)
         moves = room_for_moves(moves, extent)
         align(block, extent, columns[2], first, settings, guesses, moves, trail)
         take_results(block, columns[2], first, costs)

@@ -1,12 +1,14 @@
 """Giving series other lengths."""
 
+import math
+
 import numpy as np
 
 from .block import Packed
-from .jit import helper, kernel
+from .jit import kernel, lean_helper
 
 
-@helper
+@lean_helper
 def copy_at(
     values: np.ndarray, start: int, length: int, time: float, out: np.ndarray, step: int
 ) -> None:
@@ -21,19 +23,18 @@ def copy_at(
         out[step, channel] = low + (time - before) * (high - low) if time > before else low
 
 
-@helper
+@lean_helper
 def _copy_mean(
     values: np.ndarray, start: int, low: float, high: float, out: np.ndarray, step: int
 ) -> None:
     """Write a series' mean between two times, in which each step holds for one unit."""
-    count, first = out.shape[1], int(low)
+    count, first, last = out.shape[1], int(low), math.ceil(high) - 1
     for channel in range(count):
         # Summing differences from one value keeps a flat series exactly flat.
-        anchor, total, source = values[(start + first) * count + channel], 0.0, first + 1
-        while source < high:
-            value = values[np.uint64((start + source) * count + channel)]
-            total += min(high - source, 1.0) * (value - anchor)
-            source += 1
+        anchor = values[np.uint64((start + first) * count + channel)]
+        total = (high - last) * (values[np.uint64((start + last) * count + channel)] - anchor)
+        for source in range(start + first + 1, start + last):
+            total += values[np.uint64(source * count + channel)] - anchor
         out[step, channel] = anchor + total / (high - low)
 
 

@@ -1,4 +1,4 @@
-"""Vectors of eight doubles, written as LLVM's generic ``<8 x double>``.
+"""Vectors of 64 bytes: LLVM's generic ``<8 x double>``, or ``<16 x float>``.
 
 No instruction set is named, so LLVM lowers them to AVX-512, AVX2, SSE or NEON.
 A function decorated with `vector_code` runs once, while Numba compiles its caller:
@@ -8,14 +8,16 @@ branches are resolved on the spot. Its arguments arrive as
 =======================  ==================================================
 in the kernel            in the function
 =======================  ==================================================
-`VECTOR`, or a float     a `Vector`
-`STRIP`                  a list of `HEIGHT` `Vector`
+a vector, or a float     a `Vector`
+a strip                  a list of `HEIGHT` `Vector`
 a flat array             a `Buffer`
 an integer               an `Index`
 ``constant(n)``          the Python int ``n``
 a named tuple            the same tuple, of the above
 None                     None
 =======================  ==================================================
+
+A call's vectors have the precision of its first argument that has one.
 """
 
 from __future__ import annotations
@@ -37,7 +39,8 @@ def _has_wide_registers() -> bool:
     return "+avx512f" in features
 
 
-LANES = 8
+VECTOR_BYTES = 64
+LANES, FLOAT32_LANES = VECTOR_BYTES // 8, VECTOR_BYTES // 4
 _WIDE = _has_wide_registers()
 # Table rows that advance together: as many as stay in registers.
 HEIGHT = 8 if _WIDE else 3
@@ -47,27 +50,34 @@ LANE_BIT = tuple(range(LANES)) if _WIDE else (0, 1, 4, 5, 2, 3, 6, 7)
 
 DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 INTEGERS = ir.VectorType(ir.IntType(64), LANES)
+_LLVM_VECTORS = {
+    types.float64: DOUBLES,
+    types.float32: ir.VectorType(ir.FloatType(), FLOAT32_LANES),
+}
 
 
 class _Vectors(types.Type):
-    def __init__(self, count: int) -> None:
-        self.count = count
-        super().__init__(name=f"Vectors({count})")
+    def __init__(self, count: int, dtype: types.Float) -> None:
+        self.count, self.dtype = count, dtype
+        super().__init__(name=f"Vectors({count}, {dtype})")
 
 
 @register_model(_Vectors)
 class _VectorsModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Vectors) -> None:
-        super().__init__(manager, kind, ir.ArrayType(DOUBLES, kind.count))
+        super().__init__(manager, kind, ir.ArrayType(_LLVM_VECTORS[kind.dtype], kind.count))
 
 
-VECTOR = _Vectors(1)
-STRIP = _Vectors(HEIGHT)
+# What `vector_code` may return besides a Numba type: this many vectors.
+VECTOR, STRIP = 1, HEIGHT
 
 
 def constant(number: int) -> tuple[int, ...]:
     """Carry a number in a type, so that kernels are specialised on it."""
     return (0,) * number
+
+
+ON = constant(1)  # a switch that is compiled in; None compiles it out
 
 
 class Vector:
@@ -76,11 +86,15 @@ class Vector:
     def __init__(self, builder: ir.IRBuilder, value: ir.Value) -> None:
         self.builder, self.value = builder, value
 
+    @property
+    def n_lanes(self) -> int:
+        return self.value.type.count
+
     def like(self, other: Vector | float | ir.Value) -> Vector:
         if isinstance(other, Vector):
             return other
         if isinstance(other, float):
-            other = ir.Constant(DOUBLES, [other] * LANES)
+            other = ir.Constant(self.value.type, [other] * self.n_lanes)
         return Vector(self.builder, other)
 
     def _emit(self, instruction: Callable[..., Any], other: Vector | float) -> Vector:
@@ -104,7 +118,7 @@ class Vector:
         return self.builder.fcmp_ordered("<", self.value, self.like(other).value)
 
     def below(self, other: Vector) -> ir.Value:
-        """Compare into one byte. A lane where both are infinite is undefined."""
+        """Compare doubles into one byte. A lane where both are infinite is undefined."""
         build, word = self.builder, ir.IntType(32)
         if _WIDE:
             return build.bitcast(self < other, ir.IntType(LANES))
@@ -134,23 +148,34 @@ class Vector:
         if not _WIDE:
             return self.at_most(other)
         build = self.builder
-        own, theirs = (build.bitcast(vector.value, INTEGERS) for vector in (self, other))
+        integers = ir.VectorType(ir.IntType(8 * VECTOR_BYTES // self.n_lanes), self.n_lanes)
+        own, theirs = (build.bitcast(vector.value, integers) for vector in (self, other))
         least = build.select(build.icmp_unsigned("<", own, theirs), own, theirs)
-        return self.like(build.bitcast(least, DOUBLES))
+        return self.like(build.bitcast(least, self.value.type))
 
     def at_least(self, other: Vector | float) -> Vector:
         return self.where(self.like(other) < self, other)
 
-    def apply(self, name: str) -> Vector:
+    def apply(self, name: str, *others: Vector) -> Vector:
         """Call one of LLVM's element-wise functions, such as ``sqrt``."""
+        kind, values = self.value.type, [vector.value for vector in (self, *others)]
         function = cgutils.get_or_insert_function(
-            self.builder.module, ir.FunctionType(DOUBLES, [DOUBLES]), f"llvm.{name}.v{LANES}f64"
+            self.builder.module,
+            ir.FunctionType(kind, [kind] * len(values)),
+            f"llvm.{name}.v{self.n_lanes}{kind.element.intrinsic_name}",
         )
-        return self.like(self.builder.call(function, [self.value]))
+        return self.like(self.builder.call(function, values))
+
+    def plus(self, other: Vector) -> Vector:
+        """Add, and fuse a product into the sum even if it is used twice, as LLVM would not."""
+        if getattr(self.value, "opname", None) != "fmul":
+            return self + other
+        first, second = map(self.like, self.value.operands)
+        return first.apply("fmuladd", second, other)
 
     def shuffle(self, other: Vector, order: list[int]) -> Vector:
         """Pick lanes by number from this vector followed by `other`."""
-        picks = ir.Constant(ir.VectorType(ir.IntType(32), LANES), order)
+        picks = ir.Constant(ir.VectorType(ir.IntType(32), len(order)), order)
         return self.like(self.builder.shuffle_vector(self.value, other.value, picks))
 
 
@@ -188,12 +213,13 @@ def add_up(count: Index | int, terms: list[Callable[[Any], Vector]]) -> Iterator
 
 
 class Buffer:
-    """A flat array, addressed in slots: a vector of doubles, or one byte."""
+    """A flat array, addressed in slots: a vector of floats, or one byte."""
 
     def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
         self.context, self.builder = context, builder
         self.array = context.make_array(kind)(context, builder, value)
-        self.slot_size = LANES if kind.dtype == types.float64 else 1
+        self.vector = _LLVM_VECTORS.get(kind.dtype)
+        self.slot_size = 1 if self.vector is None else self.vector.count
 
     def _address(self, slot: Index, kind: ir.Type) -> ir.Value:
         builder = self.builder
@@ -207,26 +233,36 @@ class Buffer:
         return builder.bitcast(item, kind.as_pointer())
 
     def __getitem__(self, slot: Index) -> Vector:
-        address = self._address(slot, DOUBLES)
+        address = self._address(slot, self.vector)
         return Vector(self.builder, self.builder.load(address, align=1))
 
     def __setitem__(self, slot: Index, value: ir.Value) -> None:
         self.builder.store(value, self._address(slot, value.type), align=1)
 
 
-def _unwrap(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+def _precision(kinds: Any) -> types.Float | None:
+    for kind in kinds:
+        if isinstance(kind, types.BaseNamedTuple):
+            return _precision(kind)
+        if isinstance(kind, _Vectors | types.Array):
+            return kind.dtype
+    return None
+
+
+def _unwrap(context: Any, builder: Any, dtype: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, _Vectors):
         vectors = [Vector(builder, part) for part in cgutils.unpack_tuple(builder, value)]
-        return vectors[0] if kind == VECTOR else vectors
+        return vectors[0] if kind.count == VECTOR else vectors
     if isinstance(kind, types.Float):
-        first = builder.insert_element(DOUBLES(None), value, ir.IntType(32)(0))
-        return Vector(builder, first).shuffle(Vector(builder, first), [0] * LANES)
+        number, zeros = context.cast(builder, value, kind, dtype), _LLVM_VECTORS[dtype](None)
+        first = Vector(builder, builder.insert_element(zeros, number, ir.IntType(32)(0)))
+        return first.shuffle(first, [0] * first.n_lanes)
     if isinstance(kind, types.Array):
         return Buffer(context, builder, kind, value)
     if isinstance(kind, types.BaseNamedTuple):
         named: Any = kind
         parts = zip(named, cgutils.unpack_tuple(builder, value), strict=True)
-        return named.instance_class(*(_unwrap(context, builder, *part) for part in parts))
+        return named.instance_class(*(_unwrap(context, builder, dtype, *part) for part in parts))
     if isinstance(kind, types.UniTuple):
         return kind.count
     return None if kind == types.none else Index(builder, value)
@@ -234,7 +270,7 @@ def _unwrap(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 def _wrap(context: Any, builder: Any, kind: Any, result: Any) -> ir.Value:
     if isinstance(kind, _Vectors):
-        vectors = [result] if kind == VECTOR else result
+        vectors = [result] if kind.count == VECTOR else result
         return cgutils.pack_array(builder, [vector.value for vector in vectors])
     if isinstance(result, int):
         return context.get_constant(kind, result)
@@ -249,11 +285,14 @@ def vector_code(returns: Any) -> Callable[[Callable[..., Any]], Callable[..., An
     def decorate(emit: Callable[..., Any]) -> Callable[..., Any]:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             pairs = zip(signature.args, values, strict=True)
-            result = emit(*(_unwrap(context, builder, *pair) for pair in pairs))
-            return _wrap(context, builder, returns, result)
+            dtype = _precision(signature.args) or types.float64
+            result = emit(*(_unwrap(context, builder, dtype, *pair) for pair in pairs))
+            return _wrap(context, builder, signature.return_type, result)
 
         def resolve(typing_context: Any, *kinds: Any) -> Any:
-            return returns(*kinds), generate
+            dtype = _precision(kinds) or types.float64
+            kind = _Vectors(returns, dtype) if isinstance(returns, int) else returns
+            return kind(*kinds), generate
 
         # Numba matches arguments by signature, less the leading typing context.
         own = inspect.signature(resolve).parameters["typing_context"]
@@ -265,10 +304,15 @@ def vector_code(returns: Any) -> Callable[[Callable[..., Any]], Callable[..., An
     return decorate
 
 
+@vector_code(types.boolean)
+def is_on(switch: Any) -> bool:
+    return switch is not None
+
+
 @vector_code(types.int64)
-def value_of(number: Any) -> Any:
-    """Return an integer, whether it came as such or as a `constant`."""
-    return number
+def lanes_of(buffer: Buffer) -> int:
+    """Return the items in a slot, as a number that the compiler folds in."""
+    return buffer.slot_size
 
 
 @vector_code(VECTOR)

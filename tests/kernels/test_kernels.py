@@ -75,7 +75,7 @@ def test_pairwise(n_channels, p, banded, seed, sizes, other_sizes, window):
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e9])
 def test_real_powers_keep_their_precision(rng, p, scale):
     X = scale * rng.uniform(0, 1, (40, 1))
-    assert_allclose(pairwise_dtw(X, p=p, window=0), np.abs(X - X.T), rtol=1e-13)
+    assert_allclose(pairwise_dtw(X[:, :, None], p=p, window=0), np.abs(X - X.T), rtol=1e-13)
 
 
 @pytest.mark.parametrize(("n_channels", "banded"), [(1, False), (2, True)])
@@ -126,7 +126,8 @@ def test_the_nearest_centre_whatever_the_guess(n_channels, p, banded, seed, size
         assert_allclose(costs[labels, range(21)], least, rtol=1e-12)
         if p == 2:
             assert_array_equal(labels, costs.argmin(axis=0))
-    assert_allclose(costs_with_each(*arguments, wild), np.minimum(costs, wild.costs), rtol=1e-12)
+    rough = costs_with_each(*arguments, wild)  # these only steer the seeding, in float32
+    assert_allclose(rough, np.minimum(costs, wild.costs), rtol=1e-5, atol=1e-5)
 
 
 @pytest.mark.parametrize("window", [None, 0.3])

@@ -67,19 +67,38 @@ def test_it_runs_where_no_cache_can_be_written(tmp_path):
     assert not list(tmp_path.rglob("*.nb[ic]"))
 
 
+def test_sweeps_that_other_processes_cached_are_told_apart_and_survive_damage(tmp_path):
+    script = """
+        import sklearn_dtw as sd
+        print(*(sd.dtw([0, 0, 3], [0, 3, 3], window=window) for window in {}))
+    """
+
+    def distances(*windows):
+        return run(script.format(windows), tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split()
+
+    assert [distances(None), distances(0)] == [["0.0"], ["3.0"]]
+    assert distances(None, 0) == ["0.0", "3.0"]
+    damaged = [*tmp_path.rglob("*sweep*.nbi"), *tmp_path.rglob("*pair_cost*.nbc")]
+    assert len(damaged) == 3  # or else the cache has stopped working
+    for path in damaged:
+        path.write_bytes(b"")
+    assert distances(0, None) == ["3.0", "0.0"]
+    assert all(path.stat().st_size for path in damaged)
+
+
 def test_a_cache_with_crossed_files_gives_right_results(tmp_path):
     script = """
         import sklearn_dtw as sd
-        print(*(sd.dtw([0, 0, 3], [0, 3, 3], window=window) for window in (None, 0)))
+        print(*(sd.pairwise_dtw([[0, 3], [0, 0]], dtype=kind)[0, 1] for kind in ("f4", "f8")))
     """
-    assert run(script, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["0.0", "3.0"]
+    assert run(script, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["3.0", "3.0"]
     # Two processes that compile at the same time can leave the files like this.
-    first, second = tmp_path.rglob("*pair_cost*.nbc")
+    first, second = tmp_path.rglob("*cross_costs*.nbc")
     codes = first.read_bytes(), second.read_bytes()
     first.write_bytes(codes[1]), second.write_bytes(codes[0])
-    assert run(script, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["0.0", "3.0"]
+    assert run(script, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["3.0", "3.0"]
     mended = first.stat().st_mtime_ns
-    assert run(script, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["0.0", "3.0"]
+    assert run(script, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["3.0", "3.0"]
     assert first.stat().st_mtime_ns == mended  # the cache is in use again
 
 

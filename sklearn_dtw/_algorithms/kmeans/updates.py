@@ -76,6 +76,8 @@ def paper_rates(n_members: int, round_number: int) -> np.ndarray:
 class Subgradient(CenterRule):
     """Take stochastic subgradient steps, one for each step size that `rates` returns."""
 
+    exact_costs = False  # the steps are noisy, and an exact MM step follows them
+
     def __init__(
         self,
         length: int,

@@ -1,0 +1,69 @@
+"""Working in float32, with twice the lanes, and knowing how far its costs can be off.
+
+Values are shifted and scaled so that one side of every pair lies within 1 of zero. A value
+on the other side is then at most 1 plus its difference away. So each difference is off by
+a few roundings of 1 and of itself, and a sum over a path by one more rounding a cell.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .collection import Collection
+from .metric import Metric
+
+_ROUNDING = 2.0**-24
+# A cost is trusted if the rounding of the values cannot move it by more than this share.
+_TRUSTED = 1e-4
+# Costs above this, in scaled units, may have overflowed or met values that were cut off.
+_LARGEST_COST = 1e16
+
+
+def in_float32(metric: Metric, side: Collection) -> Metric:
+    """Return the metric for float32 pairs that have one series in `side`, if it has one.
+
+    Powers other than 1 and 2 would soon leave the range of float32, and stay in float64.
+    """
+    if metric.p not in (1, 2):
+        return metric
+    values = side.values if len(side.values) == side.lengths.sum() else side.compact().values
+    low, high = values.min(axis=0), values.max(axis=0)
+    reach = float((high - low).max()) / 2
+    if not 1e-100 < reach < 1e100 or metric.penalty > _LARGEST_COST * reach**metric.p:
+        return metric
+    return metric._replace(middles=tuple(((low + high) / 2).tolist()), reach=reach)
+
+
+class Error(NamedTuple):
+    """A computed cost c is within ``share * c + floor`` of the true one, if under `largest`."""
+
+    share: float
+    floor: float
+    largest: float
+
+    @classmethod
+    def of(cls, metric: Metric, first: Collection, second: Collection) -> "Error":
+        if metric.middles is None:
+            return cls(0.0, 0.0, math.inf)
+        n_cells, unit = int(first.lengths.max() + second.lengths.max()), metric.reach**metric.p
+        share = 2 * _ROUNDING * (2 * n_cells + first.n_channels + 8)
+        slip = 2 * _ROUNDING * math.sqrt(first.n_channels)  # of one difference
+        if metric.p == 1:
+            return cls(share, n_cells * slip * unit, _LARGEST_COST * unit)
+        # For any t, (d + slip) ** 2 is at most (1 + t) * d ** 2 + (1 + 1 / t) * slip ** 2.
+        floor = n_cells * (1 + 1 / _TRUSTED) * slip**2
+        return cls(share + _TRUSTED, floor * unit, _LARGEST_COST * unit)
+
+    @property
+    def margin(self) -> tuple[float, float]:
+        """Return (factor, pad): a computed cost over ``c * factor + pad`` is truly above c's."""
+        return (1 + self.share) ** 3, 3 * self.floor
+
+    def widened(self, costs: np.ndarray) -> np.ndarray:
+        factor, pad = self.margin
+        return costs * factor + pad
+
+    def is_doubtful(self, costs: np.ndarray) -> np.ndarray:
+        """Mark the costs that are too small or too large for float32 to measure."""
+        return (costs * _TRUSTED < self.floor) | (costs > self.largest)
