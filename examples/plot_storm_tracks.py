@@ -24,7 +24,7 @@ rng = np.random.default_rng(0)
 
 
 def storm(route):
-    corners = route + rng.normal(0, [7, 1.5]) + rng.normal(0, 1.5, (4, 2))
+    corners = route + rng.normal(0, [4, 1.5]) + rng.normal(0, 1.5, (4, 2))
     progress = np.cumsum(rng.gamma(4, size=rng.integers(15, 50)))
     curve = np.polynomial.polynomial.polyfit(np.linspace(0, 1, 4), corners, 3)
     longitude, latitude = np.polynomial.polynomial.polyval(progress / progress[-1], curve)
@@ -35,7 +35,8 @@ kinds = np.arange(150) % 3
 tracks = {f"Storm {number}": storm(ROUTES[kind]) for number, kind in enumerate(kinds, 1)}
 
 # %%
-# Each position becomes a point on the globe, in kilometres.
+# Each position becomes a point on the globe, in kilometres. Without a penalty, only a
+# storm's path counts, and not how long it takes.
 
 
 def in_space(track):
@@ -47,7 +48,7 @@ def in_space(track):
 
 points = {name: in_space(track) for name, track in tracks.items()}
 for name, X in [("Longitude and latitude", tracks), ("Points in space", points)]:
-    labels = DTWKMedoids(3, random_state=0).fit_predict(X)
+    labels = DTWKMedoids(3, penalty=0, random_state=0).fit_predict(X)
     print(f"{name}: adjusted Rand index {adjusted_rand_score(kinds, labels):.2f}")
 
 # %%

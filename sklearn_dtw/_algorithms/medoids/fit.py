@@ -21,7 +21,7 @@ from .update import BestMember
 MATRIX_SERIES, _SERIES_PER_CLUSTER = 2000, 10
 # A coreset of that size misses the best medoids by about 1% of the inertia. So a shortlist,
 # with this many neighbours of the medoids, is searched again on a coreset this large.
-_NEIGHBORS, _SECOND_CORESET = 200, 10_000
+_NEIGHBORS, _SECOND_CORESET = 120, 10_000
 _SMALLER_MATRIX = "Set a window, shorten the series, or put a DTWCoresetSampler first."
 
 
@@ -62,22 +62,32 @@ class KMedoids(Method):
 
     def _fit_by_coresets(self, data: Weighted, rule: BestMember) -> Clustering:
         """Shortlist medoids on a small coreset, choose among them on a large one, and refine."""
-        job, k, size = rule.job, self.n_clusters, self._matrix_size(data)
-        rows, coreset = _coreset(plus_plus(data, k, rule, greedy=False), size, job)
-        distances = pairwise_distances(coreset.series, None, job.metric, job.n_jobs)
-        # Random weights bring out the choices that only the luck of the sample would decide.
-        factors = job.rng.exponential(size=(self.effort.n_starts, len(coreset)))
-        factors[0] = 1
-        found = [local_search(distances, one, k, job.rng) for one in coreset.weights * factors]
-        choices = [rows[_well_observed(medoids, coreset, distances)] for medoids in found]
-        first = step(self._assign(data, choices[0], rule), rule)
+        job, rough = rule.job, plus_plus(data, self.n_clusters, rule, greedy=False)
+        _, large = _coreset(rough, max(self._matrix_size(data), _SECOND_CORESET), job)
+        choices = self._choices(rule.label(large, rough.centers), job)
+        refined = [step(self._assign(large, medoids, rule), rule) for medoids in choices]
+        choices += [_nearest_members(state, 1) for state in refined]
+        choices += [_nearest_members(best_of(refined), 1 + _NEIGHBORS // self.n_clusters)]
+        shortlist = large.series.take(np.unique(np.concatenate(choices)))
+        distances = pairwise_distances(large.series, shortlist, job.metric, job.n_jobs)
+        medoids = shortlist.take(np.resize(self._search(distances, large, job), self.n_clusters))
+        return lloyd(assign(data, list(medoids), rule), rule, self.effort)
 
-        shortlist = np.unique(np.concatenate([*choices, *_nearest_members(first)]))
-        _, coreset = _coreset(first, max(size, _SECOND_CORESET), job)
-        candidates = data.series.take(shortlist)
-        distances = pairwise_distances(coreset.series, candidates, job.metric, job.n_jobs)
-        second = self._assign(data, shortlist[self._search(distances, coreset, job)], rule)
-        return lloyd(best_of([second, first]), rule, self.effort)
+    def _choices(self, rough: Clustering, job: Job) -> list[np.ndarray]:
+        """Return several good choices of medoids, from swap searches on a small coreset."""
+        rows, small = _coreset(rough, self._matrix_size(rough.data), job)
+        distances = pairwise_distances(small.series, None, job.metric, job.n_jobs)
+        # Random weights bring out the choices that only the luck of the sample would decide.
+        factors = job.rng.exponential(size=(self.effort.n_starts, len(small)))
+        factors[0] = 1
+        return [
+            rows[
+                _well_observed(
+                    local_search(distances, weights, self.n_clusters, job.rng), small, distances
+                )
+            ]
+            for weights in small.weights * factors
+        ]
 
 
 def _coreset(rough: Clustering, size: int, job: Job) -> tuple[np.ndarray, Weighted]:
@@ -93,11 +103,11 @@ def _eligible(data: Weighted, members: np.ndarray) -> np.ndarray:
     return members[is_well_observed(data.series.take(members), data.weights[members])]
 
 
-def _nearest_members(state: Clustering) -> list[np.ndarray]:
-    """Return each cluster's medoid, with its share of the neighbours."""
-    count, order = 1 + _NEIGHBORS // len(state.centers), np.argsort(state.costs, stable=True)
-    labels = state.labels[order]
-    return [_eligible(state.data, order[labels == label])[:count] for label in np.unique(labels)]
+def _nearest_members(state: Clustering, count: int) -> np.ndarray:
+    """Return the rows of each cluster that are nearest to its medoid, which is the first."""
+    order = np.argsort(state.costs, stable=True)
+    clusters = (order[state.labels[order] == label] for label in np.unique(state.labels))
+    return np.concatenate([_eligible(state.data, members)[:count] for members in clusters])
 
 
 def _well_observed(medoids: np.ndarray, data: Weighted, distances: np.ndarray) -> np.ndarray:

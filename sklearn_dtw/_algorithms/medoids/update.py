@@ -11,7 +11,7 @@ from ..weighted import Weighted
 
 # Each stage ranks so many candidates on a sample of so many members. The first candidates
 # are the members nearest to the medoid, and the best of one stage go on to the next.
-_STAGES = (512, 32), (128, 128), (32, 512), (8, 4096)
+_STAGES = (256, 24), (64, 96), (16, 384), (4, 4096)
 
 
 class BestMember(CenterRule):
