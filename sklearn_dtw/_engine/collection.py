@@ -42,6 +42,13 @@ class Collection:
         return cls.end_to_end(np.ascontiguousarray(np.concatenate(series)), lengths)
 
     @classmethod
+    def of_array(cls, array: np.ndarray) -> Collection:
+        """Pack an array (n, length, channels) that has no padding."""
+        n, length, n_channels = array.shape
+        values = np.ascontiguousarray(array).reshape(-1, n_channels)
+        return cls.end_to_end(values, np.full(n, length))
+
+    @classmethod
     def end_to_end(cls, values: np.ndarray, lengths: np.ndarray) -> Collection:
         return cls(values, starts_of(lengths), lengths)
 

@@ -42,11 +42,6 @@ class Profile(NamedTuple):
     bands: np.ndarray  # (n_quantiles, length, n_channels)
 
 
-def _as_series(array: np.ndarray) -> Collection:
-    n, length, n_channels = array.shape
-    return Collection.end_to_end(array.reshape(-1, n_channels), np.full(n, length))
-
-
 def _as_array(series: Collection) -> np.ndarray:
     return series.values.reshape(len(series), -1, series.n_channels)
 
@@ -131,7 +126,7 @@ def _matched(
     matched = level + spread * shapes
     if len(gappy := np.flatnonzero(~seen.all(axis=(1, 2)))):
         curves = _repeated(curve, len(gappy))
-        laid = read_at(curves, _times(curves, _as_series(matched[gappy]), metric, n_jobs))
+        laid = read_at(curves, _times(curves, Collection.of_array(matched[gappy]), metric, n_jobs))
         matched[gappy] = np.where(seen[gappy], matched[gappy], _as_array(laid))
     return matched
 
@@ -150,7 +145,9 @@ def _centered(times: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Undo the mean warp: read each member's times where their mean is a whole step."""
     times = times.reshape(len(weights), -1, 1)
     steps, means = np.arange(times.shape[1]), np.average(times[:, :, 0], axis=0, weights=weights)
-    return read_at(_as_series(times), np.tile(np.interp(steps, means, steps), len(times))).values
+    return read_at(
+        Collection.of_array(times), np.tile(np.interp(steps, means, steps), len(times))
+    ).values
 
 
 def _warps(
@@ -158,16 +155,16 @@ def _warps(
 ) -> np.ndarray:
     """Align equally long members to their evolving mean shape, and return their times."""
     shapes = _standardized(_blurred(marked))
-    curve, unexplained = _start(Weighted(_as_series(shapes), weights), metric, n_jobs), 0.0
+    curve, unexplained = _start(Weighted(Collection.of_array(shapes), weights), metric, n_jobs), 0.0
     for _ in range(_ROUNDS):
         stiff = metric.with_penalty(
             _PENALTY * curve.var(axis=0).sum() + _NOISE_PENALTY * unexplained
         )
         matched = _matched(shapes, curve, stiff, n_jobs)
-        times = _times(_as_series(matched), _repeated(curve, len(shapes)), stiff, n_jobs)
+        times = _times(Collection.of_array(matched), _repeated(curve, len(shapes)), stiff, n_jobs)
         times = _centered(times, weights)
         closed = np.where(np.isnan(shapes), matched, shapes)
-        aligned = _as_array(read_at(_as_series(closed), times))
+        aligned = _as_array(read_at(Collection.of_array(closed), times))
         curve = np.average(aligned, axis=0, weights=weights)
         errors = ((aligned - curve) ** 2).sum(axis=2).mean(axis=1)
         unexplained = np.quantile(errors, 0.5, weights=weights, method="inverted_cdf")
@@ -182,7 +179,9 @@ def profile(data: Weighted, quantiles: np.ndarray, metric: Metric, n_jobs: int |
     radius = metric.radius_for(length)
     metric = Metric(radius=None if radius is None else radius * n_steps // length)
     times = _warps(resampled(marked, n_steps), data.weights, metric, n_jobs)
-    times = resampled(_as_series(times * (length - 1) / max(n_steps - 1, 1)), length).values
+    times = resampled(
+        Collection.of_array(times * (length - 1) / max(n_steps - 1, 1)), length
+    ).values
     members, aligned = _with_gaps(marked), _with_gaps(read_at(marked, times))
     # Warping must neither open a gap in the curve nor close one that all members share.
     is_blank = np.isnan(members).all(axis=0) | np.isnan(aligned).all(axis=0)
