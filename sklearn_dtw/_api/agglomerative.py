@@ -68,7 +68,7 @@ class DTWAgglomerativeClustering(ClusterMixin, SavedEstimator):
         Each training row's cluster, numbered in the order of the tree's leaves.
     n_clusters_ : int
         The number of clusters found.
-    medoid_indices_ : ndarray of shape (n_clusters_,)
+    medoid_indices_ : ndarray of shape (n_clusters,)
         For each cluster, the training row with the least sum of distances to its members,
         among the more complete ones.
     linkage_matrix_ : ndarray of shape (n - 1, 4)
