@@ -6,6 +6,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 import sklearn_dtw as sd
+from sklearn_dtw._api.graphs import modularity
 
 CLUSTERERS = {
     "ssg": partial(sd.DTWKMeans, mean="ssg", random_state=0),
@@ -34,6 +35,11 @@ TAKES_WINDOW = ["ssg", "mm", "imputer", "neighbors", *AVERAGES, "pairwise", "sil
 TAKES_P = ["klmedian", "sampler", "simplifier", "neighbors", "median", "pairwise", "silhouette"]
 TAKES_WINDOW += ["medoids", "tree", "profile"]
 TAKES_P += ["medoids", "tree"]
+ON_GRAPHS = ["spectral", "classifier", "modularity"]
+EVERYTHING += ON_GRAPHS
+TAKES_GAPS += ON_GRAPHS
+TAKES_WINDOW += ["spectral", "classifier"]
+TAKES_P += ["spectral", "classifier"]
 ON_ONE_SERIES = {
     "dtw_first": lambda x, other: sd.dtw(x, other),
     "dtw_second": lambda x, other: sd.dtw(other, x),
@@ -87,9 +93,19 @@ def outcome(name, X, sample_weight=None, labels=None, **params):
         return {"labels": tree.labels_, "inertia": tree.linkage_matrix_[:, 2]}
     if name == "pairwise":
         return {"distances": np.sort(sd.pairwise_dtw(X, **params))}
+    if name == "spectral":
+        model = sd.DTWSpectralClustering(2, random_state=0, **params).fit(X)
+        assert model.predict(X).tolist() == model.labels_.tolist()
+        return {"labels": model.labels_}
+    if labels is None and name in ("silhouette", "classifier", "modularity"):
+        labels = np.arange(X.shape[0] if hasattr(X, "shape") else len(X)) % 2
+    if name == "classifier":
+        model = sd.DTWKNeighborsClassifier(**params).fit(X, labels)
+        return {"labels": model.predict(X), "scaled": model.kneighbors(X)[0]}
+    if name == "modularity":
+        modularity._graphs.clear()  # or a second run would only look up the first one's graph
+        return {"score": [sd.dtw_modularity_score(X, labels, **params)]}
     if name == "silhouette":
-        if labels is None:
-            labels = np.arange(X.shape[0] if hasattr(X, "shape") else len(X)) % 2
         return {"score": [sd.dtw_silhouette_score(X, labels, **params)]}
     if name == "scorer":
         return {"score": [sd.dtw_silhouette_scorer(ESTIMATORS["mm"](**params).fit(X), X)]}

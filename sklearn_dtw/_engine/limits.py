@@ -15,6 +15,8 @@ _BYTES_PER_CELL = 1 / 4
 MAX_ALL_PAIRS_CELLS = 2e13
 # SciPy's linkage works on a copy of the condensed matrix: 6.7 GiB for the two.
 MAX_TREE_SERIES = 30_000
+# Each view keeps a matrix of distances: about 5 GiB in all.
+MAX_GRAPH_SERIES = 10_000
 MAX_CLOSURE_POINTS = 5_000
 MAX_SIMPLIFY_WORK = 2e11
 MAX_CUBIC_SIMPLIFY_STEPS = 6000
@@ -52,6 +54,24 @@ def check_tree(series: Collection, metric: Metric) -> None:
             f"and is over the limit of {MAX_TREE_SERIES:,} series. {advice}"
         )
     check_all_pairs(series, metric, f"{advice} A window also saves work.")
+
+
+def check_graph(n: int, advice: str) -> None:
+    if n > MAX_GRAPH_SERIES:
+        raise ValueError(
+            f"A graph of {n:,} series is over the limit of {MAX_GRAPH_SERIES:,}, as its time and "
+            f"memory are quadratic. {advice}"
+        )
+
+
+def check_search(n_queries: int, n_references: int, cells_per_pair: float) -> None:
+    cells = n_queries * n_references * (cells_per_pair + PAIR_CELLS)
+    if cells > MAX_ALL_PAIRS_CELLS:
+        raise ValueError(
+            f"Comparing {n_queries:,} series with {n_references:,} training series takes "
+            f"{cells:.1e} table cells, over the limit of {MAX_ALL_PAIRS_CELLS:.0e}. Train on a "
+            "sample, narrow the window, or pass fewer series at a time."
+        )
 
 
 def check_alignments(lengths: np.ndarray, length: int, metric: Metric) -> None:

@@ -18,6 +18,7 @@ from entry_points import (
     ESTIMATORS,
     EVERYTHING,
     HAS_CENTERS,
+    ON_GRAPHS,
     groups_of,
     outcome,
 )
@@ -142,6 +143,16 @@ def on_many_rows(name, X):
         return sd.dtw_silhouette_score(X[:8000], halves[:8000])
     if name == "scorer":
         return outcome(name, X)["score"][0]
+    if name == "spectral":
+        return groups_of(sd.DTWSpectralClustering(2).fit_predict(X)) == groups_of(halves)
+    if name == "classifier":
+        return (
+            sd.DTWKNeighborsClassifier()
+            .fit(X[:20_000], halves[:20_000])
+            .score(X[-99:], halves[-99:])
+        )
+    if name == "modularity":
+        return sd.dtw_modularity_score(X, halves, resolution=0)
     return np.isfinite(ESTIMATORS[name]().fit_transform(X)).sum() / X.size
 
 
@@ -149,7 +160,8 @@ def on_many_rows(name, X):
 def test_many_short_series_need_no_square_array(name, capped):
     result, peak = capped(traced, partial(on_many_rows, name), two_levels(50), two_levels(100_000))
     # K-medoids also holds its coreset's matrix, of a fixed 32 MiB, and a weighted copy.
-    assert peak < (128 if name == "medoids" else 64) * MIB
+    # The graphs hold a few copies of a fixed sample's matrix.
+    assert peak < (320 if name in ON_GRAPHS else 128 if name == "medoids" else 64) * MIB
     assert result == pytest.approx(1, rel=0.05)
 
 

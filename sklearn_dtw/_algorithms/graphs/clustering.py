@@ -22,6 +22,9 @@ _MOST_MEMBERS, _MEMBERS_PER_CLUSTER = 3000, 10
 # The coreset favours series that are far from this many rough centres, so that small
 # groups are in it.
 _ROUGH_CENTERS = 8
+# Equal series are one member, so a few shapes with many copies each make no graph to speak
+# of. If k is not given, each is a cluster.
+_FEW_SHAPES, _MANY_COPIES = 12, 3
 # Any other series gets the label for which this many of its nearest members vote.
 _VOTERS = 5
 # A medoid is the member with the least distance to at most this many others.
@@ -53,7 +56,10 @@ class Clusters(NamedTuple):
         """Cluster distinct series. The clusters are numbered from the heaviest down."""
         views = viewer.views(members.series, n_jobs)
         found = neighborhoods(views, viewer.metric, max(n_links or 0, MOST_LINKS), n_jobs, advance)
-        labels, embedding = partition(found, min(k or choose_k(found), len(members)), n_links)
+        if k is None:
+            is_few = len(members) <= _FEW_SHAPES and members.weights.min() >= _MANY_COPIES
+            k = len(members) if is_few else choose_k(found)
+        labels, embedding = partition(found, min(k, len(members)), n_links)
         _, firsts = np.unique(labels, return_index=True)
         labels = np.argsort(np.lexsort((firsts, -np.bincount(labels, members.weights))))[labels]
         scales = np.array([one.scales for one in found])

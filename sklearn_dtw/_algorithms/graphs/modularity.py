@@ -39,12 +39,17 @@ class JointGraph(NamedTuple):
 
     @classmethod
     def of(cls, neighborhoods: Sequence[Neighborhood]) -> JointGraph:
-        graphs = [one.graph(count_links(len(one.scales))) for one in neighborhoods]
-        links = sparse.csr_array(sum(one * Modes.of(one, _PARTS).clarity(_PARTS) for one in graphs))
+        n_links = count_links(len(neighborhoods[0].scales))
+        links = sparse.csr_array(
+            sum(
+                one.graph(n_links) * Modes.of(one, n_links, _PARTS).say(_PARTS)
+                for one in neighborhoods
+            )
+        )
         return cls(links / links.sum(), separate_groups(neighborhoods))
 
-    def modularity(self, shares: sparse.csr_array, resolution: float) -> float:
-        """Score clusters, which are given by their `memberships`."""
+    def inside_and_chance(self, shares: sparse.csr_array) -> tuple[float, float]:
+        """Return the weight inside clusters, given by their `memberships`, and that by chance."""
         inside, degrees = (shares * (self.links @ shares)).sum(), self.links.sum(axis=1)
         if self.groups is not None:
             n = len(self.groups)
@@ -52,4 +57,8 @@ class JointGraph(NamedTuple):
             within_groups = (overlaps**2 / np.bincount(self.groups)[:, None]).sum() / n
             inside += _GROUP_SHARE * (within_groups - inside)
             degrees += _GROUP_SHARE * (1 / n - degrees)
-        return float(inside - resolution * np.square(degrees @ shares).sum())
+        return float(inside), float(np.square(degrees @ shares).sum())
+
+    def modularity(self, shares: sparse.csr_array, resolution: float) -> float:
+        inside, chance = self.inside_and_chance(shares)
+        return inside - resolution * chance

@@ -11,7 +11,7 @@ from scipy.linalg import eigh
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ..._engine.metric import Metric
-from .views import Views, distances
+from .views import MINOR_VIEWS, Views, distances
 
 # These constants change results.
 # A series' scale is its mean distance to this many neighbours. From 3 to 10 do equally well.
@@ -55,9 +55,10 @@ class Neighborhood(NamedTuple):
     neighbors: np.ndarray  # (n, count), nearest first, without the series itself
     table: np.ndarray  # all scaled distances, in float32
     scales: np.ndarray
+    weight: float  # of the view, before the data has a say
 
     @classmethod
-    def of(cls, table: np.ndarray, count: int) -> Neighborhood:
+    def of(cls, table: np.ndarray, count: int, weight: float = 1) -> Neighborhood:
         """Find the neighbours in a square table of distances, which is overwritten."""
         scales = local_scales(table)
         table /= np.sqrt(scales)
@@ -66,7 +67,7 @@ class Neighborhood(NamedTuple):
         rounded = np.minimum(table, _FARTHEST).astype(np.float32)
         np.fill_diagonal(table, np.inf)
         _, neighbors = least(table, max(min(count, len(table) - 1), 1))
-        return cls(neighbors, rounded, scales)
+        return cls(neighbors, rounded, scales, weight)
 
     def links(self, count: int) -> sparse.csr_array:
         """Return the directed graph to the `count` nearest, in which nearer ones weigh more."""
@@ -81,13 +82,20 @@ class Neighborhood(NamedTuple):
 
 
 def neighborhoods(
-    views: Views, metric: Metric, count: int, n_jobs: int | None, advance: Callable[[int], Any]
+    views: Views,
+    metric: Metric,
+    count: int,
+    n_jobs: int | None,
+    advance: Callable[[int], Any],
+    precision: type = np.float32,
 ) -> list[Neighborhood]:
     """Return the neighbours in each view. `advance` is told of the pairs that are done."""
-    return [
-        Neighborhood.of(distances(view, None, metric, n_jobs, advance), count)
-        for view in views.values()
-    ]
+
+    def of(name: str) -> Neighborhood:
+        table = distances(views[name], None, metric, n_jobs, advance, precision)
+        return Neighborhood.of(table, count, 0.5 if name in MINOR_VIEWS else 1)
+
+    return [of(name) for name in views]
 
 
 class Modes(NamedTuple):
@@ -95,9 +103,11 @@ class Modes(NamedTuple):
 
     values: np.ndarray
     vectors: np.ndarray
+    weight: float  # of the view
 
     @classmethod
-    def of(cls, graph: sparse.csr_array, count: int) -> Modes:
+    def of(cls, neighborhood: Neighborhood, n_links: int, count: int) -> Modes:
+        graph = neighborhood.graph(n_links)
         n = graph.shape[0]
         count, background = min(count, n), _BACKGROUND * graph.sum() / n**2
         factors = (graph.sum(axis=1) + background * n) ** -0.5
@@ -112,8 +122,8 @@ class Modes(NamedTuple):
             start = np.random.default_rng(0).random(n)
             room = min(2 * count + _SPARE_BASIS, n)
             values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=room, tol=_TOLERANCE)
-        return cls(values[::-1], vectors[:, ::-1])
+        return cls(values[::-1], vectors[:, ::-1], neighborhood.weight)
 
-    def clarity(self, k: int) -> float:
-        """Return how clearly the graph falls into k parts: the inverse of the weight cut."""
-        return float(1 / (1 - self.values[1:k].mean()))
+    def say(self, k: int) -> float:
+        """Return the view's weight, over the share of its links that k parts would cut."""
+        return float(self.weight / (1 - self.values[1:k].mean()))

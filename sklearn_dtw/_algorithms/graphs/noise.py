@@ -5,6 +5,8 @@ from scipy.fft import dct, idct
 
 # Noise up to this share of a series' variance does no harm, and is left alone.
 _HARMLESS = 0.03
+# Shorter curves have too few frequencies to tell noise from fine shape.
+_FEWEST_STEPS = 32
 # The median size of a second difference of normal noise with a variance of 1.
 _MEDIAN_BEND = 0.6745 * np.sqrt(6)
 
@@ -15,6 +17,8 @@ def wiener_gains(curves: np.ndarray) -> np.ndarray | None:
     The curves (n, length, channels) are standardised. Tones raise one of the two estimates
     of the noise and spikes the other, so the lower one is taken.
     """
+    if curves.shape[1] < _FEWEST_STEPS:
+        return None
     power = np.square(dct(curves, axis=1, norm="ortho")).mean(axis=0)
     bends = np.median(np.abs(np.diff(curves, 2, axis=1)), axis=(0, 1))
     floor = np.median(power[len(power) // 2 :], axis=0)

@@ -11,17 +11,8 @@ from ..._engine.collection import Collection
 from ..._engine.metric import Metric
 from ..._engine.parallel import PAIR_CELLS, map_chunks
 from .neighborhoods import Neighborhood, least, local_scales, neighborhoods
-from .views import (
-    Viewer,
-    Views,
-    as_curves,
-    as_series,
-    chosen_distances,
-    distances,
-    on_grid,
-    squared_norms,
-    take,
-)
+from .shortlists import Shortlists
+from .views import Viewer, Views, chosen_distances, distances, take
 
 # These constants change results.
 # A view's weight is its leave-one-out accuracy to this power. From 4 to 8 do equally well.
@@ -30,8 +21,8 @@ _ACCURACY_POWER = 8
 _VOTE_POWER = 8
 # Weights and scales are learned from at most this many series, which keeps a fit linear.
 _MOST_TUNING_ROWS = 2000
-# A quick search measures this many references, which it picks by sketches of these steps.
-_SHORTLIST, _SKETCH_STEPS = 32, 32
+# A quick search measures this many references.
+_SHORTLIST = 32
 
 # Speed only: a chunk of queries also has work that does not grow with its size.
 _CHUNK_SCALE = 32
@@ -81,7 +72,8 @@ class References(NamedTuple):
         """Learn the weights and scales from series of known classes."""
         rows, metric = tuning_rows(len(codes)), viewer.metric
         sample, rest = take(views, rows), np.setdiff1d(np.arange(len(codes)), rows)
-        found = neighborhoods(sample, metric, 1, n_jobs, advance)
+        # Users see these scales in the distances, so they get all digits.
+        found = neighborhoods(sample, metric, 1, n_jobs, advance, np.float64)
         scales = np.empty((len(views), len(codes)))
         scales[:, rows] = [one.scales for one in found]
         for start in range(0, len(rest), len(rows)):
@@ -106,17 +98,6 @@ class References(NamedTuple):
         typical = np.median(self.scales, axis=1, keepdims=True)
         return self.weights[:, None] / np.sqrt(self.scales) / np.sqrt(typical)
 
-    def _sketches(self, views: Views) -> np.ndarray:
-        """Return vectors whose Euclidean distances roughly follow the weighted sum."""
-        parts, steps = [], min(self.viewer.length, _SKETCH_STEPS)
-        for (name, view), weight in zip(views.items(), self.weights, strict=True):
-            own = self.views[name][:_SHORTLIST]
-            if view.ndim == 3:
-                own, view = (as_curves(as_series(curves), steps) for curves in (own, view))
-            unit = np.abs(own - own[0]).max() and np.linalg.norm(own - own.mean(axis=0))
-            parts.append((view - own[0]).reshape(len(view), -1) * (np.sqrt(weight) / (unit or 1)))
-        return on_grid(_SHORTLIST * np.hstack(parts))
-
     def nearest(
         self, series: Collection, count: int, n_jobs: int | None, quick: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -127,16 +108,15 @@ class References(NamedTuple):
         factors, metric = self._factors(), self.viewer.metric
         n_references = factors.shape[1]
         n_measured = min(_SHORTLIST, n_references) if quick else n_references
-        sketches = self._sketches(self.views) if quick else np.empty((0, 0))
-        half_norms = squared_norms(sketches) / 2
+        shortlists = Shortlists.of(self.views, self.weights) if quick else None
 
         def search(rows: slice) -> tuple[np.ndarray, np.ndarray]:
             views = self.viewer.views(series.take(rows), 1)
             pairs = zip(views.values(), self.views.values(), factors, strict=True)
-            if not quick:
+            if shortlists is None:
                 table = sum(distances(a, b, metric, 1) * factor for a, b, factor in pairs)
                 return least(_tied(table), count)
-            _, chosen = least(half_norms - self._sketches(views) @ sketches.T, n_measured)
+            chosen = shortlists.choose(views, n_measured)
             table = sum(chosen_distances(a, b, chosen, metric) * f[chosen] for a, b, f in pairs)
             nearest, columns = least(_tied(table), count)
             return nearest, np.take_along_axis(chosen, columns, axis=1)

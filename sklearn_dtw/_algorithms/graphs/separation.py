@@ -23,7 +23,7 @@ _LINKS = 8
 _GAP, _GAP_FOR_TWO = 1.2, 5.0
 # From three groups on, no gap is needed if the clusters that they replace cut this many
 # times as many links, and this share of all links more.
-_CUT_RATIO, _CUT_EXCESS = 5, 0.02
+_CUT_RATIO, _CUT_EXCESS = 8, 0.03
 # When k is not given, at most this share of a group's links may leave it.
 _LEAK = 0.005
 # Groups are even if the smallest has this share of their mean size.

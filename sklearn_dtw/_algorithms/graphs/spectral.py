@@ -14,11 +14,13 @@ from .separation import kept_whole
 # These constants change results.
 # Each series has sqrt(n / k) links within these limits. Half or twice that does as well.
 _FEWEST_LINKS, MOST_LINKS = 3, 50
-# Beyond the k-th, this many eigenvectors of a view fade out. From 4 to 8 do equally well.
-_SPARE_MODES = 8
+# Beyond the k-th, this many eigenvectors of a view fade out. From 4 to 16 do equally well.
+_SPARE_MODES = 12
 _MAX_ROUNDS = 30
-# For choosing k: the most clusters tried, the fewest rows for each, and the resolution.
-_MOST_CLUSTERS, _FEWEST_ROWS, _RESOLUTION = 50, 3, 0.45
+# For choosing k: the most clusters tried, and the fewest rows for each.
+_MOST_CLUSTERS, _FEWEST_ROWS = 50, 3
+# A larger power favours more clusters. From 0.1 to 0.2 do nearly as well.
+_CHANCE_POWER = 0.15
 
 
 class Partition(NamedTuple):
@@ -35,7 +37,7 @@ def _embedding(modes: Modes, k: int) -> np.ndarray:
     values = modes.values[: k + _SPARE_MODES]
     fading = np.minimum((k + _SPARE_MODES - np.arange(len(values))) / (_SPARE_MODES + 1), 1)
     points = modes.vectors[:, : len(values)] * np.maximum(values, 0) ** 2 * fading
-    return _unit_rows(points) * np.sqrt(modes.clarity(k))
+    return _unit_rows(points) * np.sqrt(modes.say(k))
 
 
 def _joined(all_modes: Sequence[Modes], k: int) -> np.ndarray:
@@ -61,7 +63,7 @@ def _assign(basis: np.ndarray) -> Partition:
 
 
 def _modes(neighborhoods: Sequence[Neighborhood], n_links: int, k: int) -> list[Modes]:
-    return [Modes.of(one.graph(n_links), k + _SPARE_MODES) for one in neighborhoods]
+    return [Modes.of(one, n_links, k + _SPARE_MODES) for one in neighborhoods]
 
 
 def partition(neighborhoods: Sequence[Neighborhood], k: int, n_links: int | None) -> Partition:
@@ -75,7 +77,11 @@ def partition(neighborhoods: Sequence[Neighborhood], k: int, n_links: int | None
 
 
 def choose_k(neighborhoods: Sequence[Neighborhood]) -> int:
-    """Return the number of clusters, from 2 up, whose partition has the highest modularity."""
+    """Return the number of clusters, from 2 up, that keeps most links inside, given chance.
+
+    Modularity subtracts chance, so it gains next to nothing beyond ten clusters. Dividing by
+    a power of chance rewards each doubling of k alike.
+    """
     n = len(neighborhoods[0].scales)
     most = min(n // _FEWEST_ROWS, _MOST_CLUSTERS)
     if most <= 2:
@@ -87,6 +93,7 @@ def choose_k(neighborhoods: Sequence[Neighborhood]) -> int:
 
     def score(k: int) -> float:
         labels = _assign(_joined(all_modes, k)).labels
-        return graph.modularity(memberships(np.arange(n), labels), _RESOLUTION)
+        inside, chance = graph.inside_and_chance(memberships(np.arange(n), labels))
+        return inside / chance**_CHANCE_POWER
 
     return max(range(2, most + 1), key=score)

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..._engine.collection import Collection
 from ..._engine.distances import paired_costs
+from ..._engine.float32 import in_float32
 from ..._engine.gaps.filling import comparable
 from ..._engine.metric import Metric
 from ..._engine.pairwise import distance_tiles
@@ -45,6 +46,8 @@ _GRID = 2.0**-14
 _CELLS_PER_VALUE = 1000
 
 _DERIVATIVES = "slopes", "curvature"
+# These views largely repeat each other, so in a clustering each counts half.
+MINOR_VIEWS = {*_DERIVATIVES, "spectrum"}
 
 
 def on_grid(values: np.ndarray) -> np.ndarray:
@@ -106,7 +109,7 @@ class Viewer(NamedTuple):
 
     @property
     def n_views(self) -> int:
-        return 3 + self.derivatives if self.derivatives else 1
+        return 4 + self.derivatives if self.derivatives else 1
 
     def cells(self, n_channels: int) -> float:
         """Return the work of comparing two series in all views."""
@@ -128,7 +131,9 @@ class Viewer(NamedTuple):
             curves = np.gradient(curves, axis=1)
             views[name] = on_grid(_standardized(curves, sizes)) * spread
         views["spectrum"] = on_grid(spectra((whole - whole[:, :1]) / spread))
-        views["patterns"] = on_grid(patterns(_standardized(whole, sizes)))
+        whole = _standardized(whole, sizes)
+        views["fine patterns"] = on_grid(patterns(whole, is_broad=False))
+        views["broad patterns"] = on_grid(patterns(whole, is_broad=True))
         return views
 
     def views(self, series: Collection, n_jobs: int | None) -> Views:
@@ -148,6 +153,7 @@ def distances(
     metric: Metric,
     n_jobs: int | None,
     advance: Callable[[int], Any] = stay_silent,
+    precision: type = np.float64,
 ) -> np.ndarray:
     """Return all distances between rows of one view: within `first`, if `second` is None."""
     other = first if second is None else second
@@ -157,8 +163,11 @@ def distances(
         out += squared_norms(other)
         advance(out.size)
         return np.sqrt(np.maximum(out, 0, out=out), out=out)
-    out, columns = np.empty((len(first), len(other))), None if second is None else as_series(second)
-    for down, across, tile in distance_tiles(as_series(first), columns, metric, n_jobs):
+    rows, columns = as_series(first), None if second is None else as_series(second)
+    if precision is np.float32:
+        metric = in_float32(metric, rows)
+    out = np.empty((len(first), len(other)))
+    for down, across, tile in distance_tiles(rows, columns, metric, n_jobs):
         out[down, across] = tile  # curves of one length come in slices
         advance(tile.size)
     return out

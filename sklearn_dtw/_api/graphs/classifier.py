@@ -13,9 +13,21 @@ from ..._algorithms.weighted import Weighted, canonical
 from ..._boundary import parameters as check
 from ..._boundary.features import remember_input
 from ..._boundary.public import public
-from ..._engine.limits import check_matrix
+from ..._engine.limits import check_matrix, check_search
 from ..progress import counting, row_progress
 from .base import GraphEstimator
+
+
+def _read_labels(y: Any, n_rows: int) -> np.ndarray:
+    if y is None:
+        raise ValueError("A classifier requires y to be passed, but the target y is None.")
+    labels = check.check_labels(
+        y if np.asarray(y).ndim == 1 else column_or_1d(y, warn=True), n_rows
+    )
+    assert_all_finite(labels, input_name="y")
+    if labels.dtype != object:
+        check_classification_targets(labels)
+    return labels
 
 
 def _refuse_transposed(length: int, n_series: int) -> None:
@@ -121,12 +133,7 @@ class DTWKNeighborsClassifier(ClassifierMixin, GraphEstimator):
         check.check_count("n_neighbors", self.n_neighbors)
         series = self._reader()(X).series
         n = len(series)
-        if y is None:
-            raise ValueError("A classifier requires y to be passed, but the target y is None.")
-        y = check.check_labels(column_or_1d(y, warn=True), n)
-        assert_all_finite(y, input_name="y")
-        check_classification_targets(y)
-        classes, codes = np.unique(y, return_inverse=True)
+        classes, codes = np.unique(_read_labels(y, n), return_inverse=True)
         # In order of value, ties are broken in the same way for any order of the rows.
         rows = np.lexsort((codes, canonical(series, np.ones(n))[1]))
         series = series.take(rows)
@@ -169,6 +176,7 @@ class DTWKNeighborsClassifier(ClassifierMixin, GraphEstimator):
         count = self.n_neighbors if n_neighbors is None else n_neighbors
         count = min(check.check_count("n_neighbors", count), self.n_samples_fit_)
         check_matrix(len(series), count)
+        check_search(len(series), self.n_samples_fit_, references.viewer.cells(self.n_channels_))
         batches = row_progress(self, len(series))
         parts = [references.nearest(series.take(rows), count, self.n_jobs) for rows in batches]
         nearest, places = map(np.concatenate, zip(*parts, strict=True))

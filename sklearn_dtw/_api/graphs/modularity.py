@@ -15,7 +15,7 @@ from ..._boundary.arrays import is_dask
 from ..._boundary.pipelines import last_step
 from ..._boundary.public import public
 from ..._boundary.series import read_series
-from ..._engine.limits import check_matrix
+from ..._engine.limits import check_graph
 from ..._engine.metric import Metric
 from ..progress import counting
 from ..silhouette import check_fold
@@ -37,7 +37,7 @@ def _graph(nodes: Weighted, n_jobs: int | None, verbose: Any) -> JointGraph:
     key = tuple(hashlib.blake2b(part.data).digest() for part in parts)
     if (graph := _graphs.get(key)) is not None:
         return graph
-    check_matrix(len(series), len(series))
+    check_graph(len(series), "Lower sample_size.")
     viewer = Viewer.of(Weighted(series, nodes.weights), _DERIVATIVES, _METRIC, None)
     with counting("Modularity", verbose, viewer.n_views * len(series) ** 2, "pairs") as advance:
         views = viewer.views(series, n_jobs)

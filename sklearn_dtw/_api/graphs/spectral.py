@@ -21,7 +21,7 @@ from ..._boundary.series import Reader
 from ..._boundary.weighted_series import unwrap
 from ..._engine.collection import Collection
 from ..._engine.gaps.filling import comparable
-from ..._engine.limits import check_matrix
+from ..._engine.limits import check_graph
 from ..._warnings import warn
 from .. import on_dask
 from ..progress import counting, row_progress
@@ -50,7 +50,8 @@ class DTWSpectralClustering(ClusterMixin, GraphEstimator):
     Parameters
     ----------
     n_clusters : int or "auto", default=8
-        The number of clusters. "auto" chooses from 2 to 50, by modularity.
+        The number of clusters. "auto" chooses from 2 to 50, by how well the clusters
+        follow the graphs.
     derivatives : {0, 1, 2}, default=2
         With 0, series are compared by their values alone. 1 adds their slopes, spectra
         and local patterns, and 2 their curvature too.
@@ -135,7 +136,7 @@ class DTWSpectralClustering(ClusterMixin, GraphEstimator):
     ) -> tuple[Clusters, np.ndarray]:
         """Cluster a coreset, and keep all that does not depend on the other rows."""
         members, places = canonical(coreset.series, coreset.weights)
-        check_matrix(len(members), len(members))
+        check_graph(len(members), "Ask for fewer clusters, or use DTWKMeans.")
         viewer = self._viewer(members)
         total = viewer.n_views * len(members) ** 2
         with counting(type(self).__name__, self.verbose, total, "pairs") as advance:
