@@ -10,10 +10,10 @@ times and miss readings, and the rows are in no order.
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
-from sklearn_dtw import DTWKMeans, SeriesScaler, dtw_silhouette_scorer, series_from_frame
+from sklearn_dtw import DTWKMeans, SeriesScaler, dtw_modularity_scorer, series_from_frame
 from sklearn_dtw.plot import plot_clusters, plot_filled_gaps
 
 # The hour and the duration of each busy spell.
@@ -45,14 +45,14 @@ series, ids, times = series_from_frame(
 
 # %%
 # Scaling makes shape count and not size. The window lets a spell move by two hours, but
-# not from the night to the afternoon. Shuffled folds choose the number of clusters.
+# not from the night to the afternoon. Modularity chooses the number of clusters.
 
 pipeline = Pipeline([("scale", SeriesScaler()), ("cluster", DTWKMeans(window=8, random_state=0))])
 search = GridSearchCV(
     pipeline,
     {"cluster__n_clusters": [2, 3, 4, 5]},
-    scoring=dtw_silhouette_scorer,
-    cv=KFold(n_splits=3, shuffle=True, random_state=0),
+    scoring=dtw_modularity_scorer,
+    cv=[(range(len(series)), range(len(series)))],
 ).fit(series)
 best = search.best_estimator_
 print(search.best_params_)

@@ -3,7 +3,7 @@ Finding the classes, and their number
 =====================================
 
 Trace has four classes of transients from a nuclear plant. Two differ only by a spike, and two
-only by a small ripple. k-means is told that there are four, and splits them by their timing.
+only by a small ripple. k-means is told that there are four, and mixes some up.
 :class:`~sklearn_dtw.DTWSpectralClustering` is told nothing.
 """
 

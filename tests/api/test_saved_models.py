@@ -13,7 +13,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from samples import walks
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 
 import sklearn_dtw as sd
 
@@ -23,6 +23,8 @@ ESTIMATORS = {
     "klmedian": sd.DTWKLMedian(2, center_length=4, trailing_nan="padding", random_state=0),
     "kmedoids": sd.DTWKMedoids(2, random_state=0),
     "tree": sd.DTWAgglomerativeClustering(),
+    "spectral": sd.DTWSpectralClustering(2),
+    "classifier": sd.DTWKNeighborsClassifier(),
     "sampler": sd.DTWCoresetSampler(2, coreset_size=6, trailing_nan="padding", random_state=0),
     "imputer": sd.DTWImputer(n_neighbors=16, random_state=0),
     "scaler": sd.SeriesScaler(),
@@ -34,7 +36,8 @@ ATTRIBUTES = ["cluster_centers_", "labels_", "medoid_indices_", "coreset_", "sam
 
 
 def results(model, X):
-    found = {name: getattr(model, name)(X) for name in METHODS if hasattr(model, name)}
+    methods = ["predict", "predict_proba"] if is_classifier(model) else METHODS
+    found = {name: getattr(model, name)(X) for name in methods if hasattr(model, name)}
     found |= {name: getattr(model, name) for name in ATTRIBUTES if hasattr(model, name)}
     return {name: one.toarray() if sparse.issparse(one) else one for name, one in found.items()}
 
@@ -53,7 +56,7 @@ def test_a_saved_model_opens_and_gives_the_same_results(name):
             nearest = expected["transform"][is_complete].min(axis=1)
             value = -(nearest ** (2 if name == "kmeans" else 1)).sum()
             found[key] = model.score(X[is_complete])
-        rows = is_complete if key in METHODS and key != "score" else ...
+        rows = is_complete if key in [*METHODS, "predict_proba"] and key != "score" else ...
         assert_array_equal(np.isnan(found[key]), np.isnan(value))
         assert_allclose(np.array(found[key])[rows], np.array(value)[rows], rtol=1e-9, err_msg=key)
 
@@ -81,7 +84,7 @@ if __name__ == "__main__":
     for name, model in ESTIMATORS.items():
         if not (path := FOLDER / f"{name}.pickle").exists():
             training, X = np.split(np.array(walks(np.random.default_rng(0), [8] * 16)), [12])
-            model.fit(training)
+            model.fit(training, np.arange(12) % 2)
             if model.__sklearn_tags__().input_tags.allow_nan:
                 X[0, 3:5] = np.nan
             path.write_bytes(pickle.dumps((model, X, results(model, X)), protocol=4))

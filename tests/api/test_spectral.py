@@ -100,7 +100,7 @@ def test_too_few_distinct_series_warn():
 def test_a_coreset_labels_all_rows_in_any_order_on_any_threads(small_graphs, rng):
     X, y = warped_classes(rng, 600, length=20)
     model, order = DTWSpectralClustering(3, random_state=0).fit(X), rng.permutation(600)
-    assert len(model._members[0]) <= 90
+    assert len(model._member_labels) <= 90
     assert groups_of(model.labels_) == groups_of(y)
     assert_array_equal(model.predict(X), model.labels_)
     assert_array_equal(model.labels_[model.medoid_indices_], range(3))

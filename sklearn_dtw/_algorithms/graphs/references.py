@@ -84,14 +84,16 @@ class References(NamedTuple):
             ]
         return cls(viewer, views, view_weights(found, codes[rows]), scales)
 
-    def saved(self) -> tuple:
+    def saved(self) -> dict[str, Any]:
         """Return the state in builtins and arrays, from which `restored` rebuilds it."""
-        return (*self.viewer[:-1], self.viewer.metric._asdict()), *self[1:]
+        settings = "p", "radius", "fraction", "penalty"
+        metric = {name: getattr(self.viewer.metric, name) for name in settings}
+        return {**self._asdict(), "viewer": {**self.viewer._asdict(), "metric": metric}}
 
     @classmethod
-    def restored(cls, state: tuple) -> References:
-        (derivatives, length, spread, gains, metric), *rest = state
-        return cls(Viewer(derivatives, length, spread, gains, Metric(**metric)), *rest)
+    def restored(cls, state: dict[str, Any]) -> References:
+        viewer = Viewer(**state["viewer"] | {"metric": Metric(**state["viewer"]["metric"])})
+        return cls(**state)._replace(viewer=viewer)
 
     def _factors(self) -> np.ndarray:
         """Return what each view's distance to each reference is multiplied by."""

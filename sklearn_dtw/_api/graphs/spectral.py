@@ -148,7 +148,8 @@ class DTWSpectralClustering(ClusterMixin, GraphEstimator):
         self.medoid_indices_ = np.array([coreset.rows[places == one].min() for one in medoids])
         self._describe(members, clusters.labels, medoids, viewer.metric.penalty)
         self._keep(clusters.references)
-        self._members, self.n_clusters_ = (clusters.labels, clusters.embedding), clusters.n_clusters
+        self._member_labels, self._member_embedding = clusters.labels, clusters.embedding
+        self.n_clusters_ = clusters.n_clusters
         return clusters, places
 
     def _describe(
@@ -212,7 +213,7 @@ class DTWSpectralClustering(ClusterMixin, GraphEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """Return the cluster of each series' nearest training series, lazily for Dask."""
         references, (X, _) = self._references(), unwrap(X)
-        clusters = Clusters(references, *self._members)
+        clusters = Clusters(references, self._member_labels, self._member_embedding)
         if is_dask(X):
             check_like_fit(self, X, count_channels(X))
             label = partial(_label_chunk, clusters, self._reader())
