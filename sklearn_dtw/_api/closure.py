@@ -14,8 +14,9 @@ from .._engine.limits import check_closure
 def metric_closure(distances: Any) -> np.ndarray:
     """Return the length of the shortest chain between every two points.
 
-    DTW breaks the triangle inequality. Its closure keeps it, and is smaller by a
-    factor of at most ``(2 * length) ** (1 / p)``. The time is cubic in the points.
+    DTW breaks the triangle inequality. Its closure keeps it. Without a window or a penalty,
+    the closure is smaller by a factor of at most ``(2 * length) ** (1 / p)``; with either, no
+    such bound is claimed. The time is cubic in the points.
 
     Parameters
     ----------

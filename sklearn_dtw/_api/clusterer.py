@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -32,6 +32,7 @@ from . import on_dask
 from .dask_fit import fit_on_dask
 from .estimator import SavedEstimator
 from .in_memory import Fitted, fit_in_memory
+from .lazy import LazyLabels, LazyTransform
 from .predictor import Predictor
 from .progress import round_progress
 
@@ -48,7 +49,7 @@ def _unpad(array: np.ndarray) -> Collection:
 
 
 class BaseClusterer(
-    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, SavedEstimator, ABC
+    ClassNamePrefixFeaturesOutMixin, LazyLabels, LazyTransform, ClusterMixin, SavedEstimator, ABC
 ):
     _squared: ClassVar[bool]  # whether the inertia sums squared distances
     _members: dict[str, np.ndarray] | None  # the series that `templates_` were made from
@@ -100,7 +101,8 @@ class BaseClusterer(
         self.templates_ = None if centers.templates is None else centers.templates.padded()
         self._members = None if centers.members is None else centers.members.to_arrays()
         self._trust = None
-        self.labels_, self.inertia_ = fitted.labels.astype(np.int32, copy=False), fitted.inertia
+        self._store_labels(fitted.labels.astype(np.int32, copy=False))
+        self.inertia_ = fitted.inertia
         self.medoid_indices_, self.n_iter_ = (
             _for_every_cluster(fitted.medoids, centers),
             fitted.n_iter,
@@ -146,11 +148,6 @@ class BaseClusterer(
         """Fit, with the arguments of :meth:`fit`, and return `labels_`."""
         return self.fit(X, sample_weight=sample_weight).labels_
 
-    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> np.ndarray:
-        """Fit, with the arguments of :meth:`fit`, and return the distances to the centres."""
-        # Unwrapped, a DataFrame passes its index on to the result.
-        return self.fit(X, sample_weight=sample_weight).transform(unwrap(X)[0])
-
     def _for_all_rows(
         self, method: Callable[[Predictor, Input], Any], X: Any, shape: Any, dtype: Any = float
     ) -> Any:
@@ -175,8 +172,7 @@ class BaseClusterer(
         """Return the nearest centre of each series, lazily for a Dask array."""
         return self._for_all_rows(Predictor.labels, X, (), np.int32)
 
-    def transform(self, X: Any) -> np.ndarray:
-        """Return the distances (n, n_clusters) from each series to each centre."""
+    def _distances(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return self._for_all_rows(Predictor.distances, X, (self._n_features_out,))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,19 @@ class _Pass(Averaged):
     which is all that it takes to find new places for empty clusters."""
 
     medoids: np.ndarray  # rows of the whole array, or -1
-    all_labels: np.ndarray
+
+
+class _Few(NamedTuple):
+    """The few rows of which a pass tells the client."""
+
+    summary: Summary
+    labels: np.ndarray
+    losses: np.ndarray
+
+
+def _joined(parts: tuple[_Few, ...]) -> _Few:
+    summaries, labels, losses = zip(*parts, strict=True)
+    return _Few(join(summaries), np.concatenate(labels), np.concatenate(losses))
 
 
 def _visit(predictor: Predictor, averages: bool, chunk: Any, weights: Any, first: int) -> tuple:
@@ -62,8 +74,13 @@ def _visit(predictor: Predictor, averages: bool, chunk: Any, weights: Any, first
     is_typical = np.isin(
         np.arange(len(data)), typical_members(data.series, labels, losses, weights)
     )
-    typical = Summary.of(data.series, 1.0 * is_typical, first), losses[is_typical]
-    return extremes, losses[kept], *typical, labels.astype(np.int32), inertia, sums
+    typical = Summary.of(data.series, 1.0 * is_typical, first)
+    return (
+        _Few(extremes, labels[kept], losses[kept]),
+        _Few(typical, labels[is_typical], losses[is_typical]),
+        inertia,
+        sums,
+    )
 
 
 class _OnChunks(MajorizeMinimize):
@@ -76,21 +93,18 @@ class _OnChunks(MajorizeMinimize):
     def label(self, data: Weighted, centers: list[np.ndarray], last: Any = None) -> _Pass:
         moved = replace(self.predictor.centers, shapes=Collection.of(centers), n_jobs=1)
         visit = partial(_visit, replace(self.predictor, centers=moved), self.averages)
-        extremes, losses, typical, typical_losses, labels, inertias, sums = zip(
-            *self.chunks.map(visit).compute(), strict=True
-        )
-        few, own, all_labels = join(extremes), np.concatenate(losses), np.concatenate(labels)
+        extremes, typical, inertias, sums = zip(*self.chunks.map(visit).compute(), strict=True)
+        (few, labels, losses), best = _joined(extremes), _joined(typical)
         parts = (
             [found[label] for found in sums if label in found] for label in range(len(centers))
         )
         means = [
             AlignedSums.join(s).mean(c) if s else c for s, c in zip(parts, centers, strict=True)
         ]
-        state = Weighted(few.series, few.weights), centers, all_labels[few.rows], own, own
-        best, best_losses = join(typical), np.concatenate(typical_losses)
-        found = typical_members(best.series, all_labels[best.rows], best_losses, k=len(centers))
-        medoids = np.where(found >= 0, best.rows[found], -1)
-        return _Pass(*state, sum(inertias), 0, means, medoids, all_labels)
+        state = Weighted(few.series, few.weights), centers, labels, losses, losses
+        found = typical_members(best.summary.series, best.labels, best.losses, k=len(centers))
+        medoids = np.where(found >= 0, best.summary.rows[found], -1)
+        return _Pass(*state, sum(inertias), 0, means, medoids)
 
     def update(self, state: Clustering) -> list[np.ndarray]:
         assert isinstance(state, _Pass)
@@ -128,4 +142,5 @@ def fit_on_dask(X: Any, sample_weight: Any, read: Reader, method: Method, job: J
         state = rule.label(data, start.centers).after(start.n_iter)
     assert isinstance(state, _Pass)
     centers = replace(centers, shapes=Collection.of(state.centers))
-    return Fitted(centers, state.all_labels, state.inertia, state.medoids, state.n_iter)
+    labels = on_dask.map_rows(Predictor.labels, Predictor(centers, read), X, (), np.int32)
+    return Fitted(centers, labels, state.inertia, state.medoids, state.n_iter)

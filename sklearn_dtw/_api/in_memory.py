@@ -20,7 +20,7 @@ class Fitted(NamedTuple):
     """What a fit found out about all training rows."""
 
     centers: Centers
-    labels: np.ndarray
+    labels: np.ndarray  # a lazy array after a fit on Dask
     inertia: float
     medoids: np.ndarray  # each cluster's typical row, or -1 if it has no members
     n_iter: int

@@ -17,6 +17,11 @@ _ADDED_IN_FORMAT_2: dict[str, dict[str, Any]] = {
     "DTWImputer": {"min_value": None, "max_value": None},
     "SeriesScaler": {"per_series": True},
 }
+# The parameters that a sampler keeps as they were at its last batch.
+SAMPLER_SETTINGS = (
+    "n_clusters", "center_length", "p", "objective", "epsilon", "coreset_size", "sampling",
+    "trailing_nan",
+)  # fmt: skip
 _OLD_N_INIT = {"DTWKMeans": 3, "DTWKLMedian": 8}
 
 
@@ -44,6 +49,7 @@ def _from_format_1(name: str, state: dict[str, Any]) -> dict[str, Any]:
     if is_fitted and name == "DTWImputer":
         state |= {"_trust": learned_trust(NO_EVIDENCE), "_donor_gaps": np.empty(0, np.int64)}
     if is_fitted and name == "DTWCoresetSampler":
+        state["_settings"] = {setting: state[setting] for setting in SAMPLER_SETTINGS}
         lengths = np.concatenate([summary[1] for summary in state["_levels"].values()])
         median = int(np.median(lengths)) if len(lengths) else 0
         state["center_length_"] = state["center_length"] or min(math.ceil(3 * median**0.5), median)

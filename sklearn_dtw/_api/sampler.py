@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -29,8 +31,12 @@ from .._boundary.public import public
 from .._boundary.series import Input, Reader
 from .._boundary.weighted_series import WeightedSeries, unwrap, weighted
 from . import on_dask
+from .migration import SAMPLER_SETTINGS
 from .progress import check_verbose, round_progress
 from .transformer import SeriesTransformer
+
+# The attributes that take work after `partial_fit`, which is done when they are first read.
+_FROM_THE_CORESET = {"coreset_", "sample_indices_", "sample_weight_"}
 
 
 @public
@@ -72,9 +78,9 @@ class DTWCoresetSampler(SeriesTransformer):
     Attributes
     ----------
     sensitivities_ : ndarray of shape (n,)
-        Each row's sensitivity bound. Set only by :meth:`fit` on data in memory.
-    center_length_ : int
-        `center_length`, or the default for the series that the coreset stands for.
+        Each row's score, in proportion to which it is drawn. Only their ratios mean
+        anything: they are not shares, and add up to thousands or more. Set only by
+        :meth:`fit` on data in memory.
     n_samples_seen_ : int
         Rows seen, over all batches.
     n_channels_ : int
@@ -156,9 +162,11 @@ class DTWCoresetSampler(SeriesTransformer):
         # Plain tuples, so that a pickle names no private class.
         self._levels = {level: tuple(summary) for level, summary in levels.items()}
         self._seed, self._form, self.n_samples_seen_ = seed, tuple(form), n_rows
-        self.center_length_ = self.center_length or center_length_for(join(list(levels.values())))
+        # What is computed later must not follow a `set_params` in between.
+        self._settings = {name: getattr(self, name) for name in SAMPLER_SETTINGS}
         self._final: tuple[np.ndarray, ...] | None = None
-        self.__dict__.pop("sensitivities_", None)
+        for name in "sensitivities_", "center_length_":
+            vars(self).pop(name, None)
 
     def _fit_in_memory(self, X: Any, sample_weight: Any, recipe: Recipe, seed: int) -> Any:
         X, earlier = unwrap(X)
@@ -218,8 +226,9 @@ class DTWCoresetSampler(SeriesTransformer):
         Memory grows with the logarithm of the rows seen, and `sample_indices_` counts
         rows across the batches.
         """
+        X, earlier = unwrap(X)
         recipe, data = self._recipe().for_merging(), self._read(X)
-        weights = check.combined_weights(sample_weight, unwrap(X)[1], len(data))
+        weights = check.combined_weights(sample_weight, earlier, len(data))
         form = data.layout.form
         if hasattr(self, "n_samples_seen_"):
             check_like_fit(self, X, data.series.n_channels)
@@ -251,17 +260,30 @@ class DTWCoresetSampler(SeriesTransformer):
         check_is_fitted(self)
         if self._final is None:
             oldest_first = [one for _, one in sorted(self._summaries().items(), reverse=True)]
-            job = self._job(self._seed, self.n_samples_seen_, 2)
-            self._final = tuple(merge(oldest_first, self._recipe(), job))
+            as_fitted = DTWCoresetSampler(**self._settings, n_jobs=self.n_jobs)
+            job = as_fitted._job(self._seed, self.n_samples_seen_, 2)
+            self._final = tuple(merge(oldest_first, as_fitted._recipe(), job))
         summary = Summary(*self._final)
         check.check_some_weight(summary.weights)
         return summary
+
+    def __dir__(self) -> Iterable[str]:
+        """Leave out what is not computed yet, since a notebook reads all that is listed."""
+        pending = _FROM_THE_CORESET if vars(self).get("_final") is None else set()
+        return set(super().__dir__()) - (pending | {"center_length_"}) | set(vars(self))
+
+    @cached_property
+    def center_length_(self) -> int:
+        """`center_length`, or the default for the series that the coreset stands for."""
+        check_is_fitted(self)
+        given = self._settings["center_length"]
+        return given or center_length_for(join(list(self._summaries().values())))
 
     @property
     def coreset_(self) -> np.ndarray | list[np.ndarray]:
         """The chosen series: an array, or a list if the input was a ragged one."""
         series, form = self._summary().series, Form._make(self._form)
-        if self.trailing_nan == "missing" and (series.lengths < form.width).any():
+        if self._settings["trailing_nan"] == "missing" and (series.lengths < form.width).any():
             form = form._replace(is_ragged=True)  # padding would read as gaps
         return form.arrange(series)
 

@@ -21,10 +21,11 @@ def _prepare(
 ) -> tuple[Weighted, np.ndarray | None, int]:
     """Return the distinct series, the given start if any, and the result's length."""
     length = check.check_count_or(None, "length", length)
+    X, multipliers = unwrap(X)
     inputs = {"X": read_series(X)} | ({} if init is None else {"init": read_one(init, "init")})
     check_comparable(job.metric.p, **inputs)
     series = inputs["X"].series
-    weights = check.combined_weights(sample_weight, unwrap(X)[1], len(series))
+    weights = check.combined_weights(sample_weight, multipliers, len(series))
     data, _ = canonical(series, check.check_some_weight(weights))
     start = None if init is None else inputs["init"].series
     length = length or (default_mean_length(data, job.metric) if start is None else len(start[0]))
@@ -55,9 +56,9 @@ def dtw_mean(
     X : array of shape (n, length) or (n, length, n_channels), or list of series
         Series of any lengths. Trailing NaN is padding; a gap is an error.
     method : {"ssg", "mm"}, default="ssg"
-        Stochastic subgradient epochs followed by one MM step, or majorize-minimize
-        steps (DBA) alone. Over 8,000 series, and without `init`, the subgradient steps
-        are taken on a sample and MM steps finish on all.
+        Stochastic subgradient steps, or majorize-minimize (MM) steps alone, as in DBA.
+        Subgradient epochs on all series end with one MM step. Over 8,000 distinct series,
+        and without `init`, they run on a sample, and up to `max_iter` MM steps run on all.
     sample_weight : array-like of shape (n,), default=None
         Non-negative weights.
     init : series, default=None

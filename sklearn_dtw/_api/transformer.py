@@ -56,7 +56,7 @@ class SeriesTransformer(
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the series, and learn what `transform` needs."""
-        data = self._read(X)
+        data = self._read(unwrap(X)[0])
         self._learn(data)
         self._remember(X, data)
         return self
@@ -73,9 +73,9 @@ class SeriesTransformer(
         The result is an array, unless `X` is a sequence of unequal lengths.
         """
         check_is_fitted(self)
-        data = self._read(X)
-        check_like_fit(self, X, data.series.n_channels)
         rows, multipliers = unwrap(X)
+        data = self._read(rows)
+        check_like_fit(self, X, data.series.n_channels)
         result = self._contained(self._apply(data), rows)
         return result if multipliers is None else X._with_series(result)
 

@@ -5,6 +5,8 @@ from typing import Any
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
+from .weighted_series import unwrap
+
 
 def _steps(estimator: Any) -> list[Any]:
     """Return the estimators that data passes through, inside any Pipeline or search."""
@@ -27,4 +29,4 @@ def last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
     *earlier, last = _steps(estimator)
     for step in earlier:
         X = step.transform(X)
-    return last, X
+    return last, unwrap(X)[0]  # a score is taken on all rows, also behind the sampler

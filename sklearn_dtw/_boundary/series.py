@@ -12,7 +12,7 @@ from .arrays import as_floats
 from .forms import TRANSPOSE, Layout, pack
 from .headings import axis_of, check_order
 from .tables import labels_of
-from .weighted_series import unwrap
+from .weighted_series import without_weights
 
 FILL_FIRST = "Fill gaps first with DTWImputer, or use a clusterer with impute=True."
 
@@ -99,8 +99,10 @@ def read_series(
     A gap is an error with `gap_advice`, unless that is None. NaN at the end of a row is
     "padding" or "missing". Under "auto" the headings decide, and under "by_form" they
     do so only for a 3-D array: in any other form it is missing.
+
+    A caller that uses a coreset's weights, or passes them on, must `unwrap` them first.
     """
-    layout = pack(unwrap(data)[0], name, first_row)
+    layout = pack(without_weights(data), name, first_row)
     series = rows = layout.rows
     low, high = rows.values.min(), rows.values.max()
     has_nan, gappy = math.isnan(high), np.empty(0, np.int64)

@@ -13,7 +13,7 @@ from .public import public
 
 
 class DroppedWeightsWarning(UserWarning):
-    """A step that knows nothing of coresets received a :class:`WeightedSeries`.
+    """A step that cannot use a coreset's weights received a :class:`WeightedSeries`.
 
     The step then works on all rows, unweighted: slower, but right.
 
@@ -114,8 +114,8 @@ class WeightedSeries:
     @staticmethod
     def _warn() -> None:
         warn(
-            "A step is dropping the coreset's weights and will use all rows. For other "
-            "libraries' estimators, use the sampler's coreset_ and sample_weight_.",
+            "A step is dropping the coreset's weights and will use all rows. To give it the "
+            "coreset alone, use the sampler's coreset_ and sample_weight_.",
             DroppedWeightsWarning,
         )
 
@@ -130,6 +130,13 @@ def weighted(series: Any, multipliers: Any, needs_weights: bool = False) -> Weig
         result.series, result.multipliers = series, multipliers
     result.needs_weights = needs_weights
     return result
+
+
+def without_weights(data: Any) -> Any:
+    """Return the rows, with a warning if that drops multipliers."""
+    if isinstance(data, WeightedSeries):
+        data._warn()
+    return unwrap(data)[0]
 
 
 def unwrap(data: Any) -> tuple[Any, Any]:

@@ -1,13 +1,16 @@
 """Memory-mapped arrays, and Dask arrays on worker processes."""
 
 import os
+import pickle
 import subprocess
 import sys
 import tracemalloc
 
+import dask
 import dask.array as da
 import numpy as np
 import pytest
+import xarray as xr
 from distributed import Client, LocalCluster, get_task_stream
 from joblib import parallel_config
 from numpy.testing import assert_allclose, assert_array_equal
@@ -15,9 +18,11 @@ from samples import warped_classes, with_stretches_hidden
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_html_repr
 
 import sklearn_dtw as sd
 from sklearn_dtw._algorithms.kmeans import fit as kmeans
+from sklearn_dtw._api import dask_fit
 
 each_clusterer = pytest.mark.parametrize("kind", [sd.DTWKMeans, sd.DTWKLMedian])
 
@@ -173,3 +178,73 @@ def test_a_fit_imports_no_optional_or_slow_library():
         "print({'dask', 'distributed', 'matplotlib', 'tslearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.fixture
+def counted(rng):
+    """Give series, a Dask array of them, and a list that grows with each chunk that is read."""
+    X, reads = warped_classes(rng, 600, length=12)[0], []
+    lazy = da.from_array(X, chunks=(200, 12))
+    with dask.config.set(scheduler="sync"):
+        yield X, lazy.map_blocks(lambda chunk: reads.append(1) or chunk, meta=X[:0]), reads
+
+
+@each_clusterer
+def test_labels_are_gathered_once_and_only_when_asked_for(kind, counted):
+    X, lazy, reads = counted
+    model = kind(3, random_state=0).fit(X[:30]).fit(lazy)
+    expected = model.predict(X)
+    reads.clear()
+    estimator_html_repr(model.set_params(trailing_nan="missing"))
+    assert not reads
+    assert_array_equal(model.labels_, expected)
+    assert type(model.labels_) is np.ndarray
+    assert len(reads) == 3
+    assert len(model.fit(lazy).fit(X[:30]).labels_) == 30
+    assert not hasattr(kind(), "labels_")
+
+
+def test_a_saved_model_holds_its_labels_and_nothing_of_dask(counted):
+    X, lazy, _ = counted
+    model = sd.DTWKMeans(3, random_state=0).fit(lazy)
+    saved = pickle.dumps(model)
+    assert b"dask" not in saved
+    assert_array_equal(pickle.loads(saved).labels_, model.predict(X))
+
+
+def test_what_a_pass_sends_back_does_not_grow_with_the_rows(rng):
+    def bytes_of_a_visit(n_rows):
+        X = rng.random((n_rows, 4))
+        predictor = sd.DTWKMeans(2, random_state=0).fit(X[:20])._predictor()
+        return len(pickle.dumps(dask_fit._visit(predictor, True, X, np.ones(n_rows), 0)))
+
+    assert bytes_of_a_visit(20_000) < 1.5 * bytes_of_a_visit(200)
+
+
+@each_clusterer
+def test_set_output_gathers_no_lazy_result(kind, counted):
+    X, lazy, reads = counted
+    sampler = sd.DTWCoresetSampler(3, coreset_size=60, random_state=0)
+    for model in kind(3, random_state=0), make_pipeline(sampler, kind(3, random_state=0)):
+        assert isinstance(model.set_output(transform="pandas").fit_transform(lazy), da.Array)
+        reads.clear()
+        result = model.transform(lazy)
+        assert not reads
+        assert_array_equal(result.compute(), model.transform(X).to_numpy())
+
+
+def test_a_dask_backed_xarray_is_read_like_one_in_memory(counted):
+    X, days = counted[0].copy(), np.arange("2020-01-01", "2020-01-13", dtype="datetime64[D]")
+    X[::7, -3:] = np.nan  # a gap, since the steps are dates
+    table = xr.DataArray(X, coords={"time": days}, dims=["site", "time"])
+    lazy, weights = table.chunk(site=200), xr.DataArray(np.ones(600)).chunk(100)
+    model = sd.DTWKMeans(3, random_state=0).fit(lazy, sample_weight=weights)
+    assert_array_equal(model.labels_, model.predict(table))
+    assert model.score(lazy) == pytest.approx(model.score(table))
+    for method in model.transform, model.fill_gaps:
+        assert_array_equal(method(lazy).compute(), method(table))
+    assert not np.isnan(model.fill_gaps(lazy).compute()).any()
+    steps = make_pipeline(sd.DTWCoresetSampler(3, coreset_size=60), sd.DTWKLMedian(3)).fit(lazy)
+    assert_array_equal(steps.predict(lazy).compute(), steps[-1].labels_)
+    with pytest.raises(ValueError, match="transpose"):
+        model.fit(lazy.T)

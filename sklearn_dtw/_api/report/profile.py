@@ -71,9 +71,9 @@ def dtw_profile(
     """
     shares, metric = check_quantiles(quantiles), check.check_metric(2, window)
     check.check_trailing_nan(trailing_nan)
-    n_jobs = check.check_n_jobs(n_jobs)
+    n_jobs, (X, multipliers) = check.check_n_jobs(n_jobs), unwrap(X)
     series = read_series(X, p=2, trailing_nan=trailing_nan, gap_advice=None).series
-    weights = check.combined_weights(sample_weight, unwrap(X)[1], len(series))
+    weights = check.combined_weights(sample_weight, multipliers, len(series))
     data, _ = canonical(series, check.check_some_weight(weights))
     curve, bands = profile(data, shares, metric, n_jobs)
     return curve, bands
