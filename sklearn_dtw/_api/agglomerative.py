@@ -26,7 +26,7 @@ from .._engine.neighbors import find_neighbors
 from .._engine.ordering import distinct_series
 from .._warnings import warn
 from .estimator import SavedEstimator
-from .progress import counting, row_progress
+from .progress import counting
 
 
 @public
@@ -205,8 +205,6 @@ class DTWAgglomerativeClustering(ClusterMixin, SavedEstimator):
         training = Collection.end_to_end(np.asarray(self._values), np.array(self._lengths))
         warn_if_one_series("X", data, training)
         series, n_jobs = comparable(data.series), check.check_n_jobs(self.n_jobs)
-        nearest = [
-            find_neighbors(series.take(rows), training, 1, None, metric, n_jobs)[1]
-            for rows in row_progress(self, len(series))
-        ]
-        return np.asarray(self._labels)[np.concatenate(nearest)]
+        with counting(type(self).__name__, self.verbose, len(series), "series") as advance:
+            _, nearest, _ = find_neighbors(series, training, 1, None, metric, n_jobs, advance)
+        return np.asarray(self._labels)[nearest]

@@ -10,6 +10,7 @@ from .._boundary.public import public
 from .._boundary.series import check_alike, check_comparable, check_range, read_one, read_series
 from .._engine.pair import pair_cost, pair_path
 from .._engine.pairwise import pairwise_distances
+from .progress import counting
 
 _FLOAT64 = np.dtype(np.float64)
 # A cost outside these may come from bad values, so those are checked only then. Every form
@@ -134,8 +135,11 @@ def pairwise_dtw(
     penalty: float = 0,
     dtype: Any = np.float64,
     n_jobs: int | None = None,
+    verbose: int = 0,
 ) -> np.ndarray:
     """Return the DTW distance between every two series.
+
+    The matrix's size and its work have :doc:`limits </limits>`.
 
     Parameters
     ----------
@@ -154,6 +158,8 @@ def pairwise_dtw(
         takes half as long. Distances then have about six digits, whatever the data's offset.
     n_jobs : int, default=None
         Threads to use, or workers under :func:`joblib.parallel_config`.
+    verbose : int, default=0
+        If positive, show a progress bar.
 
     Returns
     -------
@@ -176,5 +182,6 @@ def pairwise_dtw(
     dtype = check_dtype(
         dtype, max(x.high for x in inputs.values()) - min(x.low for x in inputs.values())
     )
-    second = inputs["Y"].series if "Y" in inputs else None
-    return pairwise_distances(inputs["X"].series, second, metric, n_jobs, dtype)
+    first, second = inputs["X"].series, inputs["Y"].series if "Y" in inputs else None
+    with counting("pairwise_dtw", verbose, len(first) * len(second or first), "pairs") as advance:
+        return pairwise_distances(first, second, metric, n_jobs, dtype, advance)

@@ -15,11 +15,12 @@ from .._boundary import parameters as check
 from .._boundary.features import check_like_fit, remember_input
 from .._boundary.public import public
 from .._boundary.series import check_range, read_series, warn_if_one_series
+from .._boundary.weighted_series import unwrap
 from .._engine.collection import Collection
 from .._engine.metric import Metric
 from .._engine.neighbors import find_neighbors
 from .estimator import SavedEstimator
-from .progress import check_verbose, row_progress
+from .progress import check_verbose, counting
 
 
 @public
@@ -27,7 +28,11 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
     """Turn series into the exact sparse graph of their nearest training series.
 
     The graph follows :class:`sklearn.neighbors.KNeighborsTransformer`, and suits any
-    estimator that takes a precomputed one.
+    estimator that takes a precomputed one. Its time and size have :doc:`limits </limits>`.
+
+    For DBSCAN, set ``radius=eps``: it needs every series within ``eps``, and finds wrong
+    clusters in a graph of `n_neighbors`. :doc:`/neighbors` has an example. To cluster by a
+    graph without choosing a radius, use :class:`DTWSpectralClustering`.
 
     Parameters
     ----------
@@ -130,7 +135,7 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         """Return a CSR graph with a column for each training series, sorted by distance."""
         check_is_fitted(self)
         count, radius, metric, n_jobs = self._settings()
-        metric, data = metric.with_penalty(self.penalty_), read_series(X)
+        metric, data = metric.with_penalty(self.penalty_), read_series(unwrap(X)[0])
         check_like_fit(self, X, data.series.n_channels)
         check_range(metric.p, data.low, data.high, *self._range)
         if radius is None and count > self.n_samples_fit_:
@@ -140,12 +145,12 @@ class DTWKNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
             )
         references = Collection.end_to_end(np.asarray(self._values), np.array(self._lengths))
         warn_if_one_series("X", data, references)
-        parts = [
-            find_neighbors(data.series.take(rows), references, count, radius, metric, n_jobs)
-            for rows in row_progress(self, len(data))
-        ]
-        sizes, columns, distances = map(np.concatenate, zip(*parts, strict=True))
-        edges = distances if self.mode == "distance" else np.ones_like(distances)
+        with counting(type(self).__name__, self.verbose, len(data), "series") as advance:
+            sizes, columns, edges = find_neighbors(
+                data.series, references, count, radius, metric, n_jobs, advance
+            )
+        if self.mode == "connectivity":
+            edges[:] = 1
         graph = sparse.csr_matrix(
             (edges, columns, np.append(0, np.cumsum(sizes))), shape=(len(data), len(references))
         )

@@ -166,7 +166,7 @@ class DTWCoresetSampler(SeriesTransformer):
         self._settings = {name: getattr(self, name) for name in SAMPLER_SETTINGS}
         self._final: tuple[np.ndarray, ...] | None = None
         for name in "sensitivities_", "center_length_":
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _fit_in_memory(self, X: Any, sample_weight: Any, recipe: Recipe, seed: int) -> Any:
         X, earlier = unwrap(X)
@@ -270,7 +270,8 @@ class DTWCoresetSampler(SeriesTransformer):
     def __dir__(self) -> Iterable[str]:
         """Leave out what is not computed yet, since a notebook reads all that is listed."""
         pending = _FROM_THE_CORESET if vars(self).get("_final") is None else set()
-        return set(super().__dir__()) - (pending | {"center_length_"}) | set(vars(self))
+        names = set(dir(type(self))) - pending - {"center_length_"} | set(vars(self))
+        return [name for name in names if hasattr(self, name)]  # as scikit-learn's does
 
     @cached_property
     def center_length_(self) -> int:

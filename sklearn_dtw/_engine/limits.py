@@ -17,6 +17,9 @@ MAX_ALL_PAIRS_CELLS = 2e13
 MAX_TREE_SERIES = 30_000
 # Each view keeps a matrix of distances: about 5 GiB in all.
 MAX_GRAPH_SERIES = 10_000
+# An edge is a float64 and an int32, and a graph is briefly held twice.
+_EDGE_BYTES = 12
+MAX_EDGES = MAX_MATRIX_BYTES // (2 * _EDGE_BYTES)
 MAX_CLOSURE_POINTS = 5_000
 MAX_SIMPLIFY_WORK = 2e11
 MAX_CUBIC_SIMPLIFY_STEPS = 6000
@@ -32,11 +35,25 @@ def check_matrix(n_rows: int, n_columns: int, item_bytes: int = 8) -> None:
         )
 
 
+def check_edges(n_edges: float) -> None:
+    if n_edges > MAX_EDGES:
+        raise ValueError(
+            f"A neighbour graph of about {n_edges:,.0f} edges needs "
+            f"{_EDGE_BYTES * n_edges / GIB:,.1f} GiB, over the limit of "
+            f"{_EDGE_BYTES * MAX_EDGES / GIB:.0f} GiB. Use a smaller radius, fewer neighbours, "
+            "or fewer series at a time."
+        )
+
+
+def pair_cells(first: Collection, second: Collection, metric: Metric) -> float:
+    """Return the mean size of the table between a series of each collection."""
+    return metric.cells(first.lengths, second.lengths.mean()).mean() * first.n_channels
+
+
 def check_all_pairs(series: Collection, metric: Metric, advice: str, n: int | None = None) -> None:
     """Check that all pairs of the series, or of a sample of `n`, take a bearable time."""
     n = n or len(series)
-    per_pair = metric.cells(series.lengths, series.lengths.mean()).mean() * series.n_channels
-    cells = n * (n - 1) / 2 * (per_pair + PAIR_CELLS)
+    cells = n * (n - 1) / 2 * (pair_cells(series, series, metric) + PAIR_CELLS)
     if cells > MAX_ALL_PAIRS_CELLS:
         raise ValueError(
             f"The distances between all pairs of {n:,} series take {cells:.1e} "
@@ -68,8 +85,8 @@ def check_search(n_queries: int, n_references: int, cells_per_pair: float) -> No
     cells = n_queries * n_references * (cells_per_pair + PAIR_CELLS)
     if cells > MAX_ALL_PAIRS_CELLS:
         raise ValueError(
-            f"Comparing {n_queries:,} series with {n_references:,} training series takes "
-            f"{cells:.1e} table cells, over the limit of {MAX_ALL_PAIRS_CELLS:.0e}. Train on a "
+            f"Comparing {n_queries:,} series with {n_references:,} others takes "
+            f"{cells:.1e} table cells, over the limit of {MAX_ALL_PAIRS_CELLS:.0e}. Use a "
             "sample, narrow the window, or pass fewer series at a time."
         )
 

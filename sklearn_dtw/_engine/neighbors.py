@@ -1,15 +1,20 @@
 """Exact nearest neighbours, a few queries at a time."""
 
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._kernels import neighbors as kernels
 from .._kernels.costs import PRUNED
-from .collection import Collection
+from .collection import Collection, starts_of
 from .distances import tile_costs
 from .float32 import Error, in_float32
+from .limits import MAX_EDGES, check_edges, check_search, pair_cells
 from .metric import SLACK, Metric
+from .pairwise import pairwise_distances
 from .parallel import map_chunks
 from .resampling import resampled, sketch_length
 
@@ -21,6 +26,19 @@ _CHUNK_SCALE = 16
 _FEWEST_PAIR_CELLS = 2048
 # With fewer references for each neighbour, float32 would rule out too few.
 _FEWEST_REFERENCES = 16
+# The share of its table that a pair counts for against the limit, as pruning skips most.
+_UNPRUNED = 0.1
+# Queries, and references, from which the size of a radius graph is estimated.
+_SAMPLE_ROWS = 256
+
+
+class _Edges(NamedTuple):
+    """The neighbours of some queries, end to end."""
+
+    rows: np.ndarray
+    sizes: np.ndarray
+    columns: np.ndarray
+    distances: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -76,6 +94,48 @@ class _Search:
         return np.where(costs <= limits[:, None], costs, np.inf)
 
 
+def _estimated_edges(
+    queries: Collection, references: Collection, radius: float, metric: Metric, n_jobs: int | None
+) -> float:
+    """Estimate the size of a radius graph from the distances between two samples."""
+    rng = np.random.default_rng(0)
+    first, second = (
+        one.take(rng.permutation(len(one))[:_SAMPLE_ROWS]) for one in (queries, references)
+    )
+    share = (pairwise_distances(first, second, metric, n_jobs) <= radius).mean()
+    return share * len(queries) * len(references)
+
+
+def _check_limits(
+    queries: Collection,
+    references: Collection,
+    count: int,
+    radius: float | None,
+    metric: Metric,
+    n_jobs: int | None,
+) -> None:
+    if radius is None:
+        check_edges(len(queries) * count)
+    check_search(len(queries), len(references), _UNPRUNED * pair_cells(queries, references, metric))
+    if radius is not None and len(queries) * len(references) > MAX_EDGES:
+        check_edges(_estimated_edges(queries, references, radius, metric, n_jobs))
+
+
+def _in_query_order(found: list[_Edges], n_queries: int) -> tuple[np.ndarray, ...]:
+    """Join the chunks' edges, and let go of each chunk once it is copied."""
+    sizes = np.empty(n_queries, np.int64)
+    for part in found:
+        sizes[part.rows] = part.sizes
+    starts = starts_of(sizes)
+    columns, distances = np.empty(sizes.sum(), np.int32), np.empty(sizes.sum())
+    while found:
+        part = found.pop()
+        places = np.repeat(starts[part.rows] - starts_of(part.sizes), part.sizes)
+        places += np.arange(len(places))
+        columns[places], distances[places] = part.columns, part.distances
+    return sizes, columns, distances
+
+
 def find_neighbors(
     queries: Collection,
     references: Collection,
@@ -83,11 +143,15 @@ def find_neighbors(
     radius: float | None,
     metric: Metric,
     n_jobs: int | None,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    advance: Callable[[int], Any] = lambda done: None,
+) -> tuple[np.ndarray, ...]:
     """Return each query's number of neighbours, then all of those and their distances.
 
     Neighbours are all references within `radius` or, without one, the `count` nearest.
+    `advance` is told how many more queries are done.
     """
+    _check_limits(queries, references, count, radius, metric, n_jobs)
+    lock, n_edges = threading.Lock(), 0
     query_order = np.argsort(queries.lengths, stable=True)
     order = np.argsort(references.lengths, stable=True)
     length, ordered = int(references.lengths.mean()), references.take(order)
@@ -102,7 +166,8 @@ def find_neighbors(
     with np.errstate(over="ignore"):
         limit = np.inf if radius is None else float(np.float64(radius) ** metric.p)
 
-    def search_part(part: slice) -> tuple[np.ndarray, ...]:
+    def search_part(part: slice) -> _Edges:
+        nonlocal n_edges
         rows = query_order[part]
         costs = search.costs(queries.take(rows), count if radius is None else 0, limit)
         near, columns = np.nonzero(costs < np.inf)
@@ -112,11 +177,13 @@ def find_neighbors(
             ranking = ranking[np.arange(len(near)) - np.searchsorted(near, near) < count]
         else:
             ranking = ranking[distances[ranking] <= radius]
-        return rows[near[ranking]], columns[ranking], distances[ranking]
+        with lock:
+            n_edges += len(ranking)
+            check_edges(n_edges)  # in case the estimate was too low
+            advance(len(rows))
+        sizes = np.bincount(near[ranking], minlength=len(rows))
+        return _Edges(rows, sizes, columns[ranking].astype(np.int32), distances[ranking])
 
     cells = metric.cells(queries.lengths[query_order], length) * queries.n_channels
     cells = np.maximum(cells, _FEWEST_PAIR_CELLS) * len(references)
-    found = map_chunks(search_part, cells, n_jobs, _CHUNK_SCALE)
-    rows, columns, distances = map(np.concatenate, zip(*found, strict=True))
-    by_query = np.argsort(rows, stable=True)
-    return (np.bincount(rows, minlength=len(queries)), columns[by_query], distances[by_query])
+    return _in_query_order(map_chunks(search_part, cells, n_jobs, _CHUNK_SCALE), len(queries))

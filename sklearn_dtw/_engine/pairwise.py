@@ -1,7 +1,7 @@
 """Full distance matrices, tile by tile."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import starmap
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from joblib.parallel import get_active_backend
 from .collection import Collection
 from .distances import listed_costs, tile_costs
 from .float32 import Error, in_float32
-from .limits import check_matrix
+from .limits import check_all_pairs, check_matrix, check_search, pair_cells
 from .metric import Metric
 from .parallel import PAIR_CELLS, chunks, in_chunks, in_length_order, is_small
 from .threads import count_threads, in_threads
@@ -99,17 +99,25 @@ def pairwise_distances(
     metric: Metric,
     n_jobs: int | None,
     dtype: Any = np.float64,
+    advance: Callable[[int], Any] = lambda done: None,
 ) -> np.ndarray:
+    """Return the matrix. `advance` is told how many more of its entries are done."""
     other = first if second is None else second
     shape = len(first), len(other)
     check_matrix(*shape, np.dtype(dtype).itemsize)
     metric = in_float32(metric, other) if dtype == np.float32 else metric
     if max(shape) <= _MAX_TILE_SIDE and is_small(first.values.size * other.values.size):
+        advance(shape[0] * shape[1])
         return np.ascontiguousarray(_tile(first, other, metric, second is None), dtype)
+    if second is None:
+        check_all_pairs(first, metric, "Use a sample, a window or DTWKNeighborsTransformer.")
+    else:
+        check_search(*shape, pair_cells(first, second, metric))
     out = np.empty(shape, dtype)
     for rows, columns, tile in distance_tiles(first, second, metric, n_jobs):
         if isinstance(rows, slice) or isinstance(columns, slice):
             out[rows, columns] = tile
         else:
             out[np.ix_(rows, columns)] = tile
+        advance(tile.size)
     return out

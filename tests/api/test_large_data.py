@@ -221,6 +221,7 @@ def test_what_a_pass_sends_back_does_not_grow_with_the_rows(rng):
     assert bytes_of_a_visit(20_000) < 1.5 * bytes_of_a_visit(200)
 
 
+@pytest.mark.filterwarnings("ignore:X has feature names")
 @each_clusterer
 def test_set_output_gathers_no_lazy_result(kind, counted):
     X, lazy, reads = counted

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -9,6 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
 
 from sklearn_dtw import DTWKNeighborsTransformer, pairwise_dtw
+from sklearn_dtw._engine import limits
 
 
 @pytest.mark.parametrize("mode", ["distance", "connectivity"])
@@ -59,3 +62,38 @@ def test_too_few_training_series_and_a_radius_with_none_inside():
     with pytest.raises(ValueError, match="needs 3 training series"):
         DTWKNeighborsTransformer(2).fit_transform([[0, 1], [1, 2]])
     assert DTWKNeighborsTransformer(radius=1).fit([[0, 1]]).transform([[9, 9]]).nnz == 0
+
+
+def test_a_radius_graph_of_unequal_lengths_holds_the_dense_matrix_entries(rng):
+    X = walks(rng, rng.integers(5, 30, 900))
+    dense = pairwise_dtw(X)
+    radius = np.quantile(dense, 0.05) * (1 + 1e-9)
+    graph = DTWKNeighborsTransformer(radius=radius, n_jobs=2).fit_transform(X)
+    assert graph.nnz == (dense <= radius).sum()
+    assert_allclose(graph.toarray(), dense * (dense <= radius))
+
+
+@pytest.mark.parametrize(
+    "params", [{"radius": 100}, {"n_neighbors": 1000, "mode": "connectivity", "verbose": 1}]
+)
+def test_a_graph_needs_little_more_memory_than_itself(rng, params, capsys):
+    X, model = rng.normal(size=(1500, 4)), DTWKNeighborsTransformer(**params)
+    model.fit(X).transform(X[:9])
+    tracemalloc.start()
+    graph = model.transform(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2.5 * (graph.data.nbytes + graph.indices.nbytes)
+    assert ("1500/1500" in capsys.readouterr().err) == ("verbose" in params)
+
+
+def test_a_graph_that_outgrows_its_estimate_is_refused(rng, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_EDGES", 1000)  # the estimate still goes by the real limit
+    with pytest.raises(ValueError, match="smaller radius"):
+        DTWKNeighborsTransformer(radius=100).fit_transform(rng.normal(size=(50, 4)))
+
+
+@pytest.mark.parametrize("n", [3, 300])
+def test_the_dense_matrix_shows_progress(rng, n, capsys):
+    pairwise_dtw(rng.normal(size=(n, 4)), verbose=1)
+    assert "100%" in capsys.readouterr().err

@@ -20,7 +20,8 @@ def streamed(X, read_each_batch=False):
     for batch in np.split(X, 4):
         sampler.partial_fit(batch)
         if read_each_batch:
-            assert len(sampler.coreset_) <= 10 and sampler.center_length_ > 0
+            assert len(sampler.coreset_) <= 10
+            assert sampler.center_length_ > 0
     return sampler
 
 

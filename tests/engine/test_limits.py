@@ -242,6 +242,34 @@ def test_a_matrix_too_large_for_memory_is_refused_with_its_size(n_rows, n_column
         capped(sd.pairwise_dtw, two_levels(n_rows), Y)
 
 
+def refused_graph(n_rows, params):
+    return sd.DTWKNeighborsTransformer(**params).fit_transform(two_levels(n_rows))
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "params", "message"),
+    [
+        (100_000, {"radius": 5}, r"about [45],\d{3},\d{3},\d{3} edges.*8 GiB.*smaller radius"),
+        (100_000, {"n_neighbors": 9999}, r"1,000,000,000 edges.*11.2 GiB.*fewer neighbours"),
+        (1_000_000, {}, r"1,000,000 series.*table cells.*fewer series at a time"),
+    ],
+)
+def test_too_large_a_neighbour_graph_is_refused(n_rows, params, message, capped):
+    with pytest.raises(ValueError, match=message):
+        capped(refused_graph, n_rows, params)
+
+
+def refused_matrix_of_long_series(is_square):
+    X = waves(20_000, 400)
+    return sd.pairwise_dtw(X, None if is_square else X[1:])
+
+
+@pytest.mark.parametrize("is_square", [True, False])
+def test_a_matrix_that_would_take_hours_is_refused(is_square, capped):
+    with pytest.raises(ValueError, match=r"400 series.*table cells.*limit.*window"):
+        capped(refused_matrix_of_long_series, is_square)
+
+
 def refused_closure():
     return sd.metric_closure(np.broadcast_to(np.float32(1), (10_001, 10_001)))
 
