@@ -19,9 +19,14 @@ from .weighted import Weighted, draw
 _PRICE_ROWS, _PRICE_RIVALS = 8, 2
 # The centre that takes over the members will move towards them, which halves the price.
 _PRICE_SHARE = 0.5
-# Members, and rounds, from which the gain of splitting a cluster is estimated.
-_SPLIT_ROWS, _SPLIT_ROUNDS = 48, 2
-# The search ends after this many splits that do not pay, and one more for every ten clusters.
+# Members from which the gain of splitting a cluster is estimated, for each cluster and at most.
+# Among many clusters a split is cheap beside a round, and so can be made more carefully.
+_SPLIT_ROWS, _MOST_SPLIT_ROWS = 8, 96
+_SPLIT_ROUNDS = 2
+# In heavy noise, a split may miss the two groups that are there. So the worst served cluster
+# gets another attempt for every so many clusters, up to a limit.
+_CLUSTERS_PER_RETRY, _MOST_RETRIES = 5, 4
+# The search ends after this many other splits that do not pay, and one more for ten clusters.
 _PATIENCE = 2
 
 
@@ -46,10 +51,10 @@ def _split(state: Clustering, label: int, rule: CenterRule) -> tuple[list[np.nda
     """Return two centres for one cluster, and an estimate of how far they lower the inertia."""
     rows = np.flatnonzero(state.labels == label)
     weights = state.data.weights[rows]
-    size = weights.sum()
-    if len(rows) > _SPLIT_ROWS:
-        drawn, weights = np.unique(draw(weights, _SPLIT_ROWS, rule.job.rng), return_counts=True)
-        rows, weights = rows[drawn], weights * (size / _SPLIT_ROWS)
+    size, count = weights.sum(), min(_SPLIT_ROWS * len(state.centers), _MOST_SPLIT_ROWS)
+    if len(rows) > count:
+        drawn, weights = np.unique(draw(weights, count, rule.job.rng), return_counts=True)
+        rows, weights = rows[drawn], weights * (size / count)
     members = Weighted(state.data.series.take(rows), weights)
     halves = plus_plus(members, 2, rule, greedy=True)
     for _ in range(_SPLIT_ROUNDS):
@@ -70,9 +75,11 @@ def _worst_served_first(state: Clustering) -> list[int]:
 def _swapped_centers(state: Clustering, rule: CenterRule) -> list[np.ndarray] | None:
     """Return the centres after all swaps that promise a gain, or None if there is none."""
     prices, nearest = _removal_prices(state, rule)
-    centers, patience = list(state.centers), _PATIENCE + len(state.centers) // 10
+    centers, order = list(state.centers), _worst_served_first(state)
+    retries = order[:1] * min(len(centers) // _CLUSTERS_PER_RETRY, _MOST_RETRIES)
+    patience = _PATIENCE + len(retries) + len(centers) // 10
     moved: set[int] = set()
-    for label in _worst_served_first(state):
+    for label in retries + order:
         if label in moved:
             continue
         offers = np.where(np.arange(len(prices)) == label, np.inf, prices)

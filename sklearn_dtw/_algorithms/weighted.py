@@ -15,9 +15,9 @@ def draw(scores: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray
 
     The scores are laid end to end and cut into equal strata, and each stratum gives one row.
     """
-    cumulative = np.cumsum(scores)
+    cumulative = scores.cumsum()
     marks = (rng.permutation(count) + rng.random(count)) * (cumulative[-1] / max(count, 1))
-    return np.searchsorted(cumulative[:-1], marks, side="right")
+    return cumulative[:-1].searchsorted(marks, side="right")
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,12 +39,12 @@ class DTWKMeans(BaseClusterer):
         How the first centres are chosen, or those centres.
     n_init : int or "auto", default="auto"
         Finished fits, of which the best is kept. They share the threads. "auto" is one,
-        since each fit already compares several starts and swaps poorly placed centres.
+        since each fit already compares starts and swaps poorly placed centres.
         Ignored when `init` holds centres.
     max_iter : int, default=50
         The most rounds on all rows. Subgradient rounds are followed by one MM step. Over
         1,000 distinct series a cluster they run on a sample, and MM rounds run on all rows.
-    tol : float, default=0.005
+    tol : float, default=0.01
         Stop once a round lowers the inertia by less than this share.
     trailing_nan : {"auto", "padding", "missing"}, default="auto"
         Whether NaN at the end of a series is padding or a gap. With "auto" it is a gap
@@ -105,7 +105,7 @@ class DTWKMeans(BaseClusterer):
         init: Any = "k-means++",
         n_init: int | str = "auto",
         max_iter: int = 50,
-        tol: float = 0.005,
+        tol: float = 0.01,
         trailing_nan: str = "auto",
         n_jobs: int | None = None,
         verbose: int = 0,

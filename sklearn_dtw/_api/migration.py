@@ -40,7 +40,7 @@ def _from_format_1(name: str, state: dict[str, Any]) -> dict[str, Any]:
     if is_fitted and name == "SeriesScaler":
         state |= {"mean_": None, "scale_": None}
     if name in ("DTWKMeans", "DTWKLMedian"):
-        # `n_init` counted starts. Their default number is what "auto" now compares.
+        # `n_init` counted starts, and not finished fits. Its default has become "auto".
         state["n_init"] = "auto" if state["n_init"] == _OLD_N_INIT[name] else state["n_init"]
         if is_fitted:
             state["center_length_"] = state["center_length"] or state["cluster_centers_"].shape[1]

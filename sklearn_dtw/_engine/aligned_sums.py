@@ -15,7 +15,7 @@ from .metric import Metric
 from .parallel import chunks, run
 
 _CELLS_PER_STEP = 64  # speed only: what walking a path costs
-_NO_RATES = np.empty(0)
+_NO_RATES, _NO_PRICES = np.empty(0), np.empty((2, 0))
 
 
 class Cluster(NamedTuple):
@@ -51,14 +51,21 @@ class AlignedSums(NamedTuple):
         return center + self.sums / np.where(self.counts > 0, self.counts, 1)
 
 
-def _align(cluster: Cluster, metric: Metric, rates: np.ndarray, minibatch: int) -> AlignedSums:
+def _align(
+    cluster: Cluster,
+    metric: Metric,
+    rates: np.ndarray,
+    minibatch: int,
+    n_priced: int = 0,
+    prices: np.ndarray = _NO_PRICES,
+) -> AlignedSums:
     center, members, weights, guesses = cluster
     sums, counts = np.zeros(center.shape), np.zeros(center.shape)
     costs, settings = np.empty(len(members)), metric.for_kernels(members.n_channels, ALIGNING)
     observed = flat(members.unfilled().values)
     sum_residuals(
         center.ravel(), members.packed, observed, weights, settings,
-        guesses, rates, minibatch, sums.ravel(), counts.ravel(), costs,
+        guesses, rates, minibatch, sums.ravel(), counts.ravel(), costs, n_priced, prices,
     )  # fmt: skip
     return AlignedSums(sums, counts, costs)
 
@@ -99,14 +106,24 @@ def descend(
     minibatch: int,
     metric: Metric,
     n_jobs: int | None,
-) -> list[np.ndarray]:
-    """Step each centre after every `minibatch` of its members, at that minibatch's rate."""
+    n_priced: int = 0,
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Step each centre after every `minibatch` of its members, at that minibatch's rate.
+
+    Return each centre with two rows of prices, summed over its last `n_priced` members: what
+    removing each of its steps saves at least, and what repeating it costs at most.
+    """
     cells = [cluster.cells(metric) for cluster in clusters]
 
-    def walk(number: int) -> np.ndarray:
+    def walk(number: int) -> tuple[np.ndarray, np.ndarray]:
         cluster = clusters[number]._replace(center=clusters[number].center.copy())
+        prices = np.zeros((2, len(cluster.center)))
         for rows in chunks(cells[number], multiple=minibatch):
-            _align(cluster.take(rows), metric, rates[number][rows.start // minibatch :], minibatch)
-        return cluster.center
+            own_rates, n_later = (
+                rates[number][rows.start // minibatch :],
+                len(cells[number]) - rows.stop,
+            )
+            _align(cluster.take(rows), metric, own_rates, minibatch, n_priced - n_later, prices)
+        return cluster.center, prices
 
-    return run(walk, range(len(clusters)), n_jobs, sum(map(np.sum, cells)))
+    return run(walk, range(len(clusters)), n_jobs, sum(part.sum() for part in cells))

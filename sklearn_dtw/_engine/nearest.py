@@ -22,6 +22,8 @@ _FEWEST_CHUNKS_TO_SKETCH = 0.25
 _FEWEST_SERIES = 2 * LANES
 # A smaller table is filled in less time than it takes to find what to skip.
 _FEWEST_CELLS = 200
+# A smaller job is done in less time than it takes to set up a search.
+_FEWEST_CELLS_IN_ALL = 2**21
 _CHUNK_SCALE = 2  # most cells are skipped
 
 
@@ -36,9 +38,9 @@ def loosened(costs: np.ndarray) -> np.ndarray:
 
 
 def _skipping_pays(series: Collection, centers: Collection) -> bool:
-    return (
-        len(series) >= _FEWEST_SERIES and series.lengths.max() * centers.lengths[0] > _FEWEST_CELLS
-    )
+    cells = int(series.lengths.max()) * int(centers.lengths[0]) * series.n_channels
+    is_large = len(series) * len(centers) * cells > _FEWEST_CELLS_IN_ALL
+    return len(series) >= _FEWEST_SERIES and cells > _FEWEST_CELLS and is_large
 
 
 def _from_whole_tables(

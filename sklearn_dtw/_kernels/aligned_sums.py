@@ -1,13 +1,42 @@
 """Sums over warping paths, from which both mean algorithms take their steps."""
 
+import math
+
 import numpy as np
 
 from .block import Packed, Settings, longest, new_block, put_band, put_columns, put_shared_rows
 from .costs import take_results
-from .jit import kernel
+from .jit import kernel, lean_helper
 from .paths import align, new_trail
 from .sweep import room_for_moves
 from .vector import LANES
+
+
+@lean_helper
+def _price_steps(
+    path: np.ndarray, top: int, center: np.ndarray, x: np.ndarray, count: int, prices: np.ndarray
+) -> None:
+    """Add what removing each centre step saves at least, and what repeating it costs at most.
+
+    `path` runs backwards through a flat series `x`, and `top` is the centre's first row.
+    """
+    last, cell = len(center) // count - 1, 0
+    while path[cell, 1] >= 0:
+        row, total, least, to_before, to_after = path[cell, 0], 0.0, math.inf, 0.0, 0.0
+        step = row - top
+        while path[cell, 0] == row and path[cell, 1] >= 0:
+            column, own, before, after = path[cell, 1], 0.0, 0.0, 0.0
+            for channel in range(count):
+                value = x[column * count + channel]
+                own += (value - center[step * count + channel]) ** 2
+                before += (value - center[max(step - 1, 0) * count + channel]) ** 2
+                after += (value - center[min(step + 1, last) * count + channel]) ** 2
+            # Points that are matched to this step alone would have to go to one beside it.
+            is_alone = (path[cell + 1, 1] != column) & (cell == 0 or path[cell - 1, 1] != column)
+            to_before, to_after = to_before + is_alone * before, to_after + is_alone * after
+            total, least, cell = total + own, min(least, own), cell + 1
+        prices[0, step] += total - min(to_before, to_after)
+        prices[1, step] += least
 
 
 @kernel
@@ -23,14 +52,17 @@ def sum_residuals(
     sums: np.ndarray,
     counts: np.ndarray,
     costs: np.ndarray,
+    n_priced: int,
+    prices: np.ndarray,
 ) -> None:
     """Align the series to a flat centre and add up the residuals at each of its values.
 
     `observed` is the series' buffer with NaN for values that must not count. Where
     there are `rates`, the centre takes a subgradient step after every `minibatch` series,
     and the sums start again from zero. A series whose cost is within its guess aligns faster.
+    The last `n_priced` series also add to the `prices` of `_price_steps`.
     """
-    _, starts, lengths = series
+    values, starts, lengths = series
     count, zero = settings.n_channels, np.int64(0)
     length = len(center) // count
     center_length = np.empty(1, np.int64)
@@ -50,6 +82,9 @@ def sum_residuals(
         take_results(block, lengths, first, costs)
         for index in range(first, stop):
             lane, start, weight, step = index - first, starts[index], weights[index], 0
+            if index >= n_series - n_priced:
+                own = values[start * count :]
+                _price_steps(trail[:, lane], n_rows - length, center, own, count, prices)
             while trail[step, lane, 1] >= 0:
                 target = (trail[step, lane, 0] - n_rows + length) * count
                 source = (start + trail[step, lane, 1]) * count

@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from tslearn.preprocessing import TimeSeriesScalerMeanVariance
 
 from sklearn_dtw import DTWKMeans, SeriesScaler, dtw_mean, pairwise_dtw
-from sklearn_dtw._algorithms.kmeans.spare_steps import step_prices, with_spare_steps_moved
-from sklearn_dtw._engine.aligned_sums import Cluster
+from sklearn_dtw._algorithms.kmeans.spare_steps import with_spare_steps_moved
+from sklearn_dtw._engine.aligned_sums import Cluster, descend
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.metric import Metric
 from sklearn_dtw.datasets import load_trace, make_peaks
@@ -73,11 +73,12 @@ def test_moving_spare_steps_never_raises_the_cost(seed):
     def cost(series):
         return (naive.pairwise([series], X) ** 2).sum()
 
-    savings, prices = step_prices(cluster, Metric())
+    ((_, step_prices),) = descend([cluster], [np.empty(0)], 8, Metric(), 1, n_priced=6)
+    savings, prices = step_prices
     for step in range(1, 39, 4):
         assert cost(np.delete(center, step, axis=0)) <= cost(center) - savings[step] + 1e-9
         assert cost(np.insert(center, step, center[step], 0)) <= cost(center) + prices[step] + 1e-9
-    moved = with_spare_steps_moved(cluster, Metric())
+    moved = with_spare_steps_moved(center, step_prices)
     assert moved.shape == center.shape
     assert cost(moved) < cost(center)
 

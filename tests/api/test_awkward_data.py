@@ -388,4 +388,4 @@ def test_restarts_are_compared_on_one_sample(name, module, stage, params, rng, m
     monkeypatch.setattr(module, stage, spy)
     outcome(name, rng.standard_normal((600, 8)), **params)
     assert len(seen[0][0]) < 600
-    assert seen[0] == seen[1] == seen[2]
+    assert seen[0] == seen[1]

@@ -161,7 +161,7 @@ def test_subgradient_steps(seed, length, window):
         sums, counts = naive.aligned_sums(expected, X[8 * batch :][:8], np.ones(8), window)
         expected -= np.minimum(rate, 1 / counts) * (counts * expected - sums)
     cluster = Cluster(start, Collection.of(X), np.ones(24), guesses=rng.uniform(0, 500, 24))
-    (center,) = descend([cluster], [rates], 8, check_metric(2, window), 1)
+    ((center, _),) = descend([cluster], [rates], 8, check_metric(2, window), 1)
     assert_allclose(center, expected, atol=1e-10)
 
 

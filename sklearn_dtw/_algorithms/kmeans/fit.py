@@ -21,7 +21,7 @@ from .updates import MajorizeMinimize, Subgradient, default_mean_length, trial_r
 
 # All constants here change results.
 # Starts that one fit compares. With swaps to follow, more gain under 0.5%.
-STARTS = 3
+STARTS = 2
 # Rows a cluster on which starts are compared. Short series get more, up to this many
 # cells, since their rows cost less than the calls around them.
 _FEWEST_START_ROWS, _MOST_START_ROWS, _START_CELLS = 16, 128, 2**16

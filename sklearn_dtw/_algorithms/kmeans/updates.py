@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -21,7 +22,7 @@ _PAPER_FIRST_RATE, _PAPER_LAST_RATE = 0.1, 0.01
 # In k-means, large early steps shake a centre out of poor alignments.
 _FIRST_RATE, _LAST_RATE = 3 / MINIBATCH, 0.1 / MINIBATCH
 # Fewer steps a round leave a centre noisy, and more gain little before members change.
-_FEWEST_STEPS, _MOST_STEPS = 8, 24
+_FEWEST_STEPS, _MOST_STEPS = 6, 24
 # Enough steps to tell a good start from a poor one.
 _TRIAL_STEPS = 3
 
@@ -56,10 +57,15 @@ class Averaged(Clustering):
     means: list[np.ndarray]
 
 
+@cache
+def _falling_rates(n_steps: int) -> np.ndarray:
+    return _FIRST_RATE * (_LAST_RATE / _FIRST_RATE) ** (np.arange(1, n_steps + 1) / n_steps)
+
+
 def short_epoch_rates(n_members: int, round_number: int) -> np.ndarray:
     """Return step sizes that fall within each round, over at most about three epochs."""
     n_steps = min(max(n_members // MINIBATCH, _FEWEST_STEPS), _MOST_STEPS, -(-n_members // 3))
-    return _FIRST_RATE * (_LAST_RATE / _FIRST_RATE) ** (np.arange(1, n_steps + 1) / n_steps)
+    return _falling_rates(n_steps)
 
 
 def trial_rates(n_members: int, round_number: int) -> np.ndarray:
@@ -89,6 +95,12 @@ class Subgradient(CenterRule):
         self.rates, self.patience = rates, patience
 
     def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
+        return [center for center, _ in self.descend(clusters, round_number, n_priced=0)]
+
+    def descend(
+        self, clusters: list[Cluster], round_number: int, n_priced: int
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Return each moved centre with the prices of its steps, as `descend` does."""
         visits, rates = [], []
         for center, members, weights, guesses in clusters:
             rates.append(self.rates(len(members), round_number))
@@ -96,4 +108,4 @@ class Subgradient(CenterRule):
             rows = draw(weights, len(rates[-1]) * MINIBATCH, self.job.rng)
             limits = loosened(guesses[rows])
             visits.append(Cluster(center, members.take(rows), np.ones(len(rows)), limits))
-        return descend(visits, rates, MINIBATCH, self.job.metric, self.job.n_jobs)
+        return descend(visits, rates, MINIBATCH, self.job.metric, self.job.n_jobs, n_priced)
