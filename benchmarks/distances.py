@@ -11,12 +11,12 @@ from .measure import seconds, show
 from .sources import unpadded, walks
 
 # Peers get only as many series as make about this many cells, and are timed per pair.
-_PEER_CELLS = 1e8
+_PEER_CELLS = 4e7
 
 
 def _pairwise_row(title, X, **options):
     n, lengths = len(X), np.array([len(x) for x in X], dtype=float)
-    ours = seconds(partial(pairwise_dtw, X, **options))
+    ours, single = (seconds(partial(pairwise_dtw, X, dtype=t, **options)) for t in ("f8", "f4"))
     some = X[:: max(round(lengths.sum() / (2 * _PEER_CELLS / X[0].shape[1]) ** 0.5), 1)]
 
     def cells(series):
@@ -26,24 +26,26 @@ def _pairwise_row(title, X, **options):
     row = [f"{title}, n={n}", ours, cells(X) / ours / 1e9]
     if calls := peers.pairwise(some, **options):
         peer, theirs = peers.fastest(calls)
-        row += [peer, theirs * cells(X) / cells(some) / ours]
+        row += [peer, *(theirs * cells(X) / cells(some) / own for own in (ours, single))]
     show(*row)
 
 
 def pairwise(sources):
     """pairwise_dtw; the rate counts whole tables, in 10^9 cells a second"""
-    show("case", "seconds", "rate", "peer", "speed-up")
+    show("case", "seconds", "rate", "peer", "speed-up", "in float32")
     for n, length in (3000, 8), (20, 24), (1500, 24), (20, 128), (300, 128), (60, 1000):
         _pairwise_row(f"length {length}", walks(n, length))
     for length in 24, 128, 1000:
         X = walks(40000 // length, length)
         _pairwise_row(f"length {length}, window 10%", X, window=0.1)
         _pairwise_row(f"length {length}, radius 3", X, window=3)
-    for n_channels in 2, 3, 12:
+    for n_channels in 2, 3, 12, 128:
         _pairwise_row(f"length 100, {n_channels} channels", walks(200, 100, n_channels))
     for p in 1, 3, 1.5:
         _pairwise_row(f"length 128, p={p}", walks(200, 128), p=p)
     _pairwise_row("length 128, 3 channels, p=1", walks(200, 128, 3), p=1)
+    for n, length in (1500, 24), (300, 128), (60, 1000):
+        _pairwise_row(f"length {length}, penalty", walks(n, length), penalty=0.3)
     _pairwise_row("length 10000", walks(3, 10000))
     lengths = np.random.default_rng(0).integers(20, 400, 200)
     ragged = [x[:length] for x, length in zip(walks(200, 400), lengths, strict=True)]

@@ -10,7 +10,7 @@ from tslearn.clustering import TimeSeriesKMeans
 from sklearn_dtw import DTWKMeans, pairwise_dtw
 
 from . import peers
-from .measure import geometric_mean, once, seconds, show
+from .measure import geometric_mean, once, seconds, show, show_means
 from .sources import classes
 
 SETS = """ItalyPowerDemand Plane SyntheticControl Trace ECG200 GunPoint CBF SwedishLeaf Epilepsy
@@ -39,6 +39,13 @@ def _kasba(data, seed):
     return time, costs.min(axis=0).sum()
 
 
+def _best_recorded(sources, data, default=np.nan):
+    recorded = defaultdict(list)
+    for row in sources.figures("kmeans_peers.csv", data.name):
+        recorded[row["peer"]].append(float(row["inertia"]))
+    return min(map(np.mean, recorded.values()), default=default)
+
+
 def _compare(sources, names):
     show("set", "seconds", "speed-up", "/ KASBA", "/ best peer")
     rows = []
@@ -50,10 +57,7 @@ def _compare(sources, names):
         if not np.isnan(data.X).any():
             _kasba(small, 0)
             peer_time, peer_inertia = np.mean([_kasba(data, seed) for seed in range(3)], axis=0)
-        recorded = defaultdict(list)
-        for row in sources.figures("kmeans_peers.csv", data.name):
-            recorded[row["peer"]].append(float(row["inertia"]))
-        best = min(map(np.mean, recorded.values()), default=peer_inertia)
+        best = _best_recorded(sources, data, peer_inertia)
         rows.append([peer_time / time, inertia / peer_inertia, inertia / best])
         show(data.name, time, *rows[-1])
     show("geometric mean", "", *map(geometric_mean, zip(*rows, strict=True)))
@@ -67,6 +71,16 @@ def fits(sources):
 def held_out(sources):
     """the same on other sets, where KASBA is the only peer measured"""
     _compare(sources, HELD_OUT)
+
+
+def ten_fits(sources):
+    """n_init=10: inertia over the best recorded peer's, the mean of 3 seeds"""
+    rows = []
+    for data in sources.sets(SETS):
+        fits = [DTWKMeans(data.k, n_init=10, random_state=seed).fit(data.X) for seed in range(3)]
+        rows.append([np.mean([fit.inertia_ for fit in fits]) / _best_recorded(sources, data)])
+        show(data.name, *rows[-1])
+    show_means(rows)
 
 
 def predictions(sources):
@@ -90,4 +104,4 @@ def predictions(sources):
             show(f"length {length}, n={n}", time, peer, theirs * n / some / time)
 
 
-TABLES = [fits, held_out, predictions]
+TABLES = [fits, held_out, ten_fits, predictions]

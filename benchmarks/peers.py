@@ -41,7 +41,10 @@ def _tslearn_band(radius):
     )
 
 
-def pairwise(X, p=2, window=None):
+def pairwise(X, p=2, window=None, penalty=0):
+    if penalty:
+        adtw = aeon.distances.adtw_pairwise_distance
+        return {"aeon": partial(adtw, channels_first(X), warp_penalty=penalty)}
     length, single = max(map(len, X)), X[0].shape[1] == 1
     radius, equal = _radius(window, length), min(map(len, X)) == length
     if p not in (1, 2):

@@ -112,9 +112,20 @@ def threads(sources):
 
 _FIT = "import numpy; X = numpy.random.default_rng(0).random((60, 40, 1)); from {}.fit(X)"
 
+_SEVEN_CALLS = """
+import numpy, sklearn_dtw as sd
+X = numpy.random.default_rng(0).random((60, 40))
+gappy = X.copy()
+gappy[::3, 10:18] = numpy.nan
+sd.dtw(X[0], X[1])
+sd.DTWKMeans(3).fit(X), sd.DTWKMeans(3, window=0.1).fit(X), sd.DTWKMeans(3).fit(gappy)
+sd.DTWKMeans(3).fit(numpy.dstack([X, X])), sd.DTWKLMedian(3).fit(X)
+sd.DTWImputer().fit_transform(gappy)
+"""
+
 
 def start_up(sources):
-    """seconds for a new process to import and fit 60 x 40, the best of three"""
+    """seconds for a new process to import and fit 60 x 40, the best of two"""
     ours = _FIT.format("sklearn_dtw import DTWKMeans; DTWKMeans(3)")
     theirs = _FIT.format("tslearn.clustering import TimeSeriesKMeans as K; K(3, metric='dtw')")
 
@@ -125,13 +136,16 @@ def start_up(sources):
         ]
 
     times = []
-    for _ in range(3):
+    for _ in range(2):
         with tempfile.TemporaryDirectory() as cache:
             times.append([launch(script, cache) for script in (ours, ours, theirs)])
     cold, warm, peer = np.min(times, axis=0)
     show("cache", "ours", "tslearn", "ratio")
     show("empty", cold, peer, cold / peer)
     show("warm", warm, peer, warm / peer)
+    with tempfile.TemporaryDirectory() as cache:
+        seven = launch(_SEVEN_CALLS, cache)
+    show("empty, seven kinds of call", seven, peer, seven / peer)
 
 
 TABLES = [pipelines, rows, memory, threads, start_up]

@@ -19,7 +19,7 @@ import sklearn_dtw as sd
 
 FOLDER = Path(__file__).parents[1] / "saved"
 ESTIMATORS = {
-    "kmeans": sd.DTWKMeans(2, window=3, trailing_nan="padding", random_state=0),
+    "kmeans": sd.DTWKMeans(2, window=3, tol=0.005, trailing_nan="padding", random_state=0),
     "klmedian": sd.DTWKLMedian(2, center_length=4, trailing_nan="padding", random_state=0),
     "kmedoids": sd.DTWKMedoids(2, random_state=0),
     "tree": sd.DTWAgglomerativeClustering(),
