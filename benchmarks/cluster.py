@@ -1,12 +1,18 @@
 """Clustering more series than the workers' memory holds, on a Dask cluster."""
 
+import gc
 import resource
+import time
+import timeit
+from contextlib import suppress
 
 import dask
 import dask.array as da
+import numpy as np
 from distributed import Client, LocalCluster
 
 from sklearn_dtw import DTWKMeans
+from sklearn_dtw._boundary.dask_arrays import Chunks
 
 from .measure import once, show
 from .sources import classes
@@ -29,11 +35,11 @@ def _fit(n_rows, n_workers):
     cluster = LocalCluster(n_workers=n_workers, host="127.0.0.1", **options)
     with cluster, Client(cluster) as client:
         DTWKMeans(random_state=0).fit(_generated(2 * _CHUNK_ROWS))
-        time, model = once(DTWKMeans(random_state=0).fit, _generated(n_rows))
+        seconds, model = once(DTWKMeans(random_state=0).fit, _generated(n_rows))
         peaks = client.run(lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-    title = f"{len(model.labels_):,} x {_LENGTH}, {n_workers} worker(s)"
-    show(title, time, model.n_iter_ + 1, max(peaks.values()) / 2**20, model.inertia_ / n_rows)
-    return time
+    title = f"{n_rows:,} x {_LENGTH}, {n_workers} worker(s)"
+    show(title, seconds, model.n_iter_ + 1, max(peaks.values()) / 2**20, model.inertia_ / n_rows)
+    return seconds
 
 
 def workers(sources):
@@ -48,4 +54,41 @@ def ten_million(sources):
     _fit(10_000_000, 2)
 
 
-TABLES = [workers, ten_million]
+class _PlannedError(Exception):
+    """Ends a call once its graph is ready for a scheduler."""
+
+
+def _plan_only(graph, keys, **options):
+    dict(graph.__dask_graph__() if hasattr(graph, "__dask_graph__") else graph)
+    raise _PlannedError
+
+
+def _planning_seconds(call, n_chunks, collects_garbage):
+    X = da.zeros((n_chunks * _CHUNK_ROWS, _LENGTH), chunks=(_CHUNK_ROWS, -1))
+
+    def plan():
+        with dask.config.set(scheduler=_plan_only), suppress(_PlannedError):
+            call(X)
+
+    setup = gc.enable if collects_garbage else gc.disable
+    return min(timeit.repeat(plan, setup, time.process_time, repeat=3, number=1))
+
+
+def planning(sources):
+    """process time to build, optimise and list a graph's tasks, which are not run"""
+    model = DTWKMeans(random_state=0).fit(classes(200, _LENGTH)[0])
+    calls = {
+        "a fit's coreset": DTWKMeans(random_state=0).fit,
+        "a fit's pass": lambda X: Chunks.of(X, None).map(print).compute(),
+        "predict": lambda X: model.predict(X).compute(),
+        "Dask's own map_blocks": lambda X: X.map_blocks(np.negative).compute(),
+    }
+    # Python's garbage collector slows down as objects pile up, whoever builds the graph.
+    for collects in False, True:
+        show(f"chunks, garbage collector {'on' if collects else 'off'}", "1,000", "10,000", "ratio")
+        for name, call in calls.items():
+            few, many = (_planning_seconds(call, n_chunks, collects) for n_chunks in (1000, 10_000))
+            show(f"  {name}", few, many, many / few)
+
+
+TABLES = [planning, workers, ten_million]

@@ -4,6 +4,7 @@ import tracemalloc
 from functools import partial
 
 import numpy as np
+from sklearn.base import clone
 
 import sklearn_dtw as sd
 
@@ -18,6 +19,7 @@ def _calls(rows, length, channels, k):
     """Yield (name, call, whether k matters to it)."""
     X, y = classes(rows, length, n_channels=channels)
     gappy, few = hide_stretches(X, np.random.default_rng(0)), X[: rows // 4]
+    fewer = X[: rows // 10]
     options = {"trailing_nan": "missing", "random_state": 0}
     for kind in sd.DTWKMeans, sd.DTWKLMedian:
         name, fitted = kind.__name__, kind(k, n_init=1, max_iter=1, **options).fit(X[:200])
@@ -34,6 +36,23 @@ def _calls(rows, length, channels, k):
     yield "neighbour graph", partial(sd.DTWKNeighborsTransformer().fit_transform, few), False
     yield "pairwise_dtw", partial(sd.pairwise_dtw, few), False
     yield "dtw_silhouette_score", partial(sd.dtw_silhouette_score, few, y[: len(few)]), False
+    yield "DTWKMedoids.fit", partial(sd.DTWKMedoids(k, random_state=0).fit, few), True
+    yield "DTWAgglomerativeClustering.fit", partial(sd.DTWAgglomerativeClustering(k).fit, few), True
+    spectral = sd.DTWSpectralClustering(k, random_state=0)
+    yield "DTWSpectralClustering.fit", partial(clone(spectral).fit, fewer), True
+    yield "DTWSpectralClustering.predict", partial(spectral.fit(X[:100]).predict, few), True
+    classifier, classes_of = sd.DTWKNeighborsClassifier(), y[: len(fewer)]
+    yield "DTWKNeighborsClassifier.fit", partial(clone(classifier).fit, fewer, classes_of), False
+    classifier.fit(X[:100], y[:100])
+    yield "DTWKNeighborsClassifier.predict", partial(classifier.predict, few), False
+    yield "dtw_modularity_score", partial(_modularity, fewer, classes_of), False
+    yield "dtw_profile", partial(sd.dtw_profile, X), False
+    yield "describe_clusters", partial(sd.describe_clusters, fitted, few, n_refits=1), True
+
+
+def _modularity(X, labels):
+    """Score series that are new each time, since the latest graphs are kept."""
+    return sd.dtw_modularity_score(X + np.random.default_rng().random(), labels)
 
 
 def _peak(call):
@@ -45,7 +64,7 @@ def _peak(call):
 
 
 def tenfold(sources):
-    """against 2,000 series of 50 steps, one channel and k = 8; all pairs are of 500 series"""
+    """against 2,000 series of 50 steps, one channel and k = 8; pairs of 500, graphs of 200"""
     usual = {name: (seconds(call), _peak(call)) for name, call, _ in _calls(**USUAL)}
     for size, value in USUAL.items():
         show(f"ten times the {size}", "seconds", "time ratio", "peak MiB", "peak ratio")

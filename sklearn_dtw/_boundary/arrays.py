@@ -98,8 +98,8 @@ def as_floats(data: Any, name: str) -> np.ndarray:
         raise TypeError(f"{name} is sparse, but dense data is required: use .toarray().")
     elif is_dask(data):
         raise TypeError(
-            f"{name} is a Dask collection, which only DTWKMeans, DTWKLMedian and "
-            "DTWCoresetSampler take, as an array. Call .compute() if it fits in memory."
+            f"{name} is a Dask collection, which only DTWCoresetSampler and the clusterers "
+            "other than the tree take, as an array. Call .compute() if it fits in memory."
         )
     elif is_a(data, "polars", "LazyFrame"):
         raise TypeError(f"{name} is a lazy table: pass {name}.collect().")
