@@ -16,14 +16,15 @@ from .measure import geometric_mean, once, show, show_means
 from .sources import DataSet, walks
 
 # The constants of gap filling were chosen on these sets, and on the generated kinds.
-TUNING = """ItalyPowerDemand CBF Plane Trace GunPoint ECG200 ECGFiveDays SwedishLeaf TwoLeadECG
-FaceFour MedicalImages TwoPatterns_TRAIN Beef Coffee Crop_TRAIN FaceAll Lightning7
-SyntheticControl""".split()  # noqa: SIM905
+TUNING = """ItalyPowerDemand CBF Plane Trace GunPoint ECG200 ECGFiveDays
+SwedishLeaf TwoLeadECG FaceFour MedicalImages TwoPatterns_TRAIN Beef Coffee
+Crop_TRAIN FaceAll Lightning7 SyntheticControl DiatomSizeReduction
+EOGHorizontalSignal LargeKitchenAppliances PenDigits Rock SmoothSubspace""".split()  # noqa: SIM905
 # Complete sets of one length, on which nothing was chosen.
-HELD_OUT = """ACSF1 BeetleFly BirdChicken Car Computers DiatomSizeReduction DistalPhalanxTW
-EOGHorizontalSignal Epilepsy FiftyWords Haptics HouseTwenty LargeKitchenAppliances Meat MoteStrain
-OliveOil PenDigits PigArtPressure ProximalPhalanxTW Rock ShapesAll SmoothSubspace
-SonyAIBORobotSurface1 Strawberry ToeSegmentation1 UMD""".split()  # noqa: SIM905
+HELD_OUT = """ACSF1 BeetleFly BirdChicken Car Computers DistalPhalanxTW Epilepsy
+FiftyWords Haptics HouseTwenty Lightning2 Meat MoteStrain OliveOil
+PigArtPressure PigCVP ProximalPhalanxTW ScreenType ShapesAll
+SonyAIBORobotSurface1 Strawberry ToeSegmentation1 UMD WordSynonyms""".split()  # noqa: SIM905
 MOST_ROWS, MOST_STEPS = 200, 300
 STRETCHES = ["start", "middle", "end"]
 # The share of the values that is lost, and the share of the series that lose them.
@@ -165,6 +166,11 @@ def tuning(sources):
     _compare(real(sources, TUNING), STRETCHES)
 
 
+def tuning_scattered(sources):
+    """the same for scattered gaps"""
+    _compare(real(sources, TUNING), SCATTERED)
+
+
 def iterative(sources):
     """the imputer's error over IterativeImputer's, on held-out sets of up to 100 values a series"""
     show("set", *STRETCHES, "10%")
@@ -216,4 +222,4 @@ def length(sources):
         show(n_steps, fitting, filling, 1000 * (fitting + filling) / n_steps)
 
 
-TABLES = [stretches, scattered, kinds, tuning, iterative, clustering, length]
+TABLES = [stretches, scattered, kinds, tuning, tuning_scattered, iterative, clustering, length]

@@ -1,6 +1,7 @@
 """Slow, obvious references for each step of gap filling."""
 
 import itertools
+import statistics
 
 import numpy as np
 from naive import as_series
@@ -102,7 +103,9 @@ def regressed(x, donors, worth, heed, ridge, fall_off):
     """Return the conditional mean under the donors' weighted mean and covariance, plus noise."""
     x, heed, donors = x.ravel(), heed.ravel(), donors.reshape(len(donors), -1)
     seen = ~np.isnan(x)
-    weights = robust(worth / np.nansum(heed * (donors - x) ** 2, axis=1) ** fall_off, donors)
+    costs = np.nansum(heed * (donors - x) ** 2, axis=1)
+    costs += statistics.median_high(costs) * (2 / seen.sum()) ** 2
+    weights = robust(worth / costs**fall_off, donors)
     mean, covariance = weights @ donors, np.cov(donors.T, aweights=weights, bias=True)
     size = heed @ covariance.diagonal() + np.nansum(heed * (x - mean) ** 2) / len(donors)
     noisy = covariance[seen][:, seen] + np.diag(ridge * size / heed[seen])

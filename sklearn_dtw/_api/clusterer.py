@@ -15,7 +15,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._algorithms.centers import Centers
-from .._algorithms.gaps.templates import Members, TemplateFiller, trust_in_templates
+from .._algorithms.gaps.from_centers import TemplateFiller, trust_in_templates
+from .._algorithms.gaps.templates import Members
 from .._algorithms.method import Method
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._algorithms.centers import Centers
-from .._algorithms.gaps.templates import TemplateFiller
+from .._algorithms.gaps.from_centers import TemplateFiller
 from .._boundary.series import Input, Reader, check_channels, check_range
 
 

@@ -8,9 +8,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from samples import length_lists, seeds, walks
 
 from sklearn_dtw._algorithms.gaps.donors import nearest_donors, own_shifts, robust, worth_of
+from sklearn_dtw._algorithms.gaps.from_centers import variants_of
 from sklearn_dtw._algorithms.gaps.guides import Recipe, attention, regressed, shrunk
 from sklearn_dtw._algorithms.gaps.rules import Rules
-from sklearn_dtw._algorithms.gaps.templates import Members, template_of, variants_of
+from sklearn_dtw._algorithms.gaps.templates import Members, template_of
 from sklearn_dtw._algorithms.gaps.trials import make_trials
 from sklearn_dtw._algorithms.gaps.trust import (
     N_METHODS,
@@ -155,6 +156,14 @@ def test_a_channel_is_kept_from_turning(sign, seed):
     filled = np.where(np.isnan(x), whole + rng.standard_normal(x.shape), x)
     found = sign * Rules.of(as_collection(sign * whole)).enforced(sign * filled, sign * x)
     assert_allclose(found[..., 0], list(map(naive.kept_rising, filled[..., 0], x[..., 0])))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_channel_keeps_its_sign(sign):
+    training = sign * np.array([[[0.0, 4, -1, 4], [9, 9, 9, 9], [5, 5, 5, 5]]])
+    x = sign * np.array([[[7.0, 7, 7, -1], [np.nan] * 4]])
+    found = Rules.of(as_collection(training)).enforced(np.nan_to_num(x, nan=-3 * sign), x)
+    assert (sign * found[0, 1]).tolist() == [0, 2, -3, -3]
 
 
 @given(seeds)

@@ -38,7 +38,7 @@ def fit_centers(
 ) -> tuple[Centers, Clustering]:
     """Cluster distinct series, which may have gaps.
 
-    Gaps are first filled along the template of all series, and the better observed half is
+    Gaps are first filled along the template of all series, and the best observed series are
     clustered briefly, so that no cluster forms around what is missing. Then each gappy series
     is filled from its nearest centre, and all are clustered anew. Filled values steer
     alignments, but never enter a centre's update.

@@ -37,12 +37,15 @@ RECIPES = (
     (Recipe((1e-4, 3e-3, 0.1), 1), Recipe((3e-3, 0.1), 2, 1.0), Recipe((0.03,), 2, 0.1)),
     (Recipe((3e-3, 0.1), 1), Recipe((0.03,), 2, 0.3)),
 )
+# For a series' own shifts.
 OWN_RECIPE = Recipe((0.03,), 2)
 N_GUIDES = (
     1 + len(OWN_RECIPE.ridges) + sum(len(recipe.ridges) for view in RECIPES for recipe in view)
 )
 # Warped donors are judged near the gaps. A step this share of the length away counts a quarter.
 _NEARBY = 0.05
+# So many values say little about a donor, as a level and a gain can fit them exactly.
+_FEW_VALUES = 2
 # A guide's size counts as known about as well as this many noisy values would tell it.
 _SIZE_PRIOR = 4
 
@@ -68,6 +71,9 @@ def regressed(
     design = donors - np.nan_to_num(x).reshape(n, 1, -1)
     design *= roots
     costs = np.einsum("nml,nml->nm", design, design)
+    # Over a few values some donor is close by chance, so the costs are evened out.
+    n_seen = np.count_nonzero(roots, axis=2)
+    costs += np.sort(costs, axis=1)[:, m // 2, None] * (_FEW_VALUES / n_seen) ** 2
     closeness = ratio(costs.min(axis=1, keepdims=True), costs) ** recipe.fall_off
     weights = robust(closeness * worth, donors)[:, None]
     miss = weights @ design
@@ -77,7 +83,8 @@ def regressed(
     gram = design.mT @ design if is_tall else design @ design.mT
     # The size of the miss keeps nearly identical donors from being extrapolated.
     size = (np.trace(gram, axis1=1, axis2=2) + (miss**2).sum(axis=(1, 2)) / m)[:, None, None]
-    gram, miss = gram / (size := np.where(size > 0, size, 1)), miss.mT / size
+    size = np.where(size > 0, size, 1)
+    gram, miss = gram / size, miss.mT / size
     for ridge in recipe.ridges:
         system = gram + ridge * np.eye(gram.shape[1])
         solution = np.linalg.solve(system, miss if is_tall else design @ miss)
@@ -106,13 +113,14 @@ def shrunk(guides: np.ndarray, x: np.ndarray, plain: np.ndarray) -> np.ndarray:
     def mean(values: np.ndarray) -> np.ndarray:
         return (values * seen).sum(axis=-2, keepdims=True) / n_seen
 
-    guides = guides - mean(guides)
+    given, guides = guides, guides - mean(guides)
     variances, covariances = mean(guides**2), mean(guides * x)
     noise = np.maximum(mean(x**2) - covariances * ratio(covariances, variances), 0)
     whole = plain.var(axis=1, keepdims=True)
     unseen = ratio(unseen_variance(whole, mean((plain - mean(plain)) ** 2)), whole)
     doubt = unseen * guides.var(axis=2, keepdims=True) + _SIZE_PRIOR * noise / n_seen
-    return guides * np.clip(ratio(covariances + doubt, variances + doubt), 0, 1)
+    gains = np.clip(ratio(covariances + doubt, variances + doubt), 0, 1)
+    return np.where(n_seen > _FEW_VALUES, gains * guides, given)
 
 
 def make_guides(

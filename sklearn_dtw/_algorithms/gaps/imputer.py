@@ -45,9 +45,8 @@ def fit_imputer(
     series = canonical(series, np.ones(len(series)))[0].series
     donors = _chosen_donors(series, limit, job.rng)
     gappy, everyone = donors.with_gaps(), np.arange(len(donors))
-    tried = (
-        np.delete(everyone, gappy) if len(donors) - len(gappy) >= _ENOUGH_FOR_TRIALS else everyone
-    )
+    complete = np.delete(everyone, gappy)
+    tried = complete if len(complete) >= _ENOUGH_FOR_TRIALS else everyone
     trials = make_trials(donors.take(tried), series.take(series.with_gaps()))
     filled, n_fills = interpolated(donors), 1 + _ROUNDS if len(gappy) else 0
     rules = Rules.of(filled)

@@ -24,8 +24,9 @@ from .trust import N_METHODS, NO_EVIDENCE, Evidence, kinds_of
 
 # In a long piece no donor is warped by more steps than this, which keeps the time linear.
 _WIDEST_RADIUS = 128
-# A few values may lie close by chance, so a series' spread gets this many usual ones added.
-_SPREAD_PRIOR = 4
+# A few values may lie close by chance, so in trials a series' spread is taken as no less than
+# the usual one times this, over the number of its values.
+_SPREAD_PRIOR = 2
 
 
 @dataclass(frozen=True)
@@ -73,22 +74,28 @@ class Filler:
         """Measure each method's errors on hidden values, in units of their series' spread."""
         series, truths = trials.series, trials.truth.compact()
         n_seen = np.add.reduceat(~np.isnan(truths.values), truths.starts, dtype=float)
-        spreads = np.hypot(deviations(truths), self.units * np.sqrt(_SPREAD_PRIOR / n_seen))
+        spreads = np.hypot(deviations(truths), self.units * _SPREAD_PRIOR / n_seen)
         gaps = find_gaps(series)
+        is_hidden = np.isnan(series.compact().values) & ~np.isnan(truths.values)
+        so_far = np.cumsum(np.pad(is_hidden, [(1, 0), (0, 0)]), axis=0)
+        firsts = truths.starts[gaps.rows] + gaps.firsts
+        # A series' own gaps have no truth to be measured against.
+        is_trial = so_far[firsts + gaps.sizes, gaps.channels] > so_far[firsts, gaps.channels]
+        kinds, gaps = kinds_of(gaps, series)[is_trial], gaps.take(is_trial)
 
         def measure(pieces: Pieces) -> tuple[np.ndarray, np.ndarray]:
             piece, step, channel = pieces.places
             rows = pieces.rows[piece]
             truth = trials.truth.values[series.starts[rows] + pieces.first + step, channel]
             errors = self.fillings(pieces, own)[:, piece, step, channel] - truth
-            counts = ~np.isnan(truth)
-            return errors[:, counts] / spreads[rows, channel][counts], pieces.gaps[counts]
+            is_known = ~np.isnan(truth)
+            return (errors / spreads[rows, channel])[:, is_known], pieces.gaps[is_known]
 
         found = map_pieces(measure, series, gaps, len(self.donors), n_jobs, report)
         if not found:
             return NO_EVIDENCE
         errors, numbers = (np.concatenate(parts, axis=-1) for parts in zip(*found, strict=True))
-        return Evidence.of(errors, numbers, kinds_of(gaps, series))
+        return Evidence.of(errors, numbers, kinds)
 
     def fill_into(
         self,

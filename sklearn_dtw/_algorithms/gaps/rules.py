@@ -10,18 +10,18 @@ from ..._engine.collection import Collection
 def _kept_rising(filled: np.ndarray, x: np.ndarray) -> np.ndarray:
     """Hold each gap between its edges, and level out the falls that remain."""
     before, after = np.fmax.accumulate(x, axis=1), np.fmin.accumulate(x[:, ::-1], axis=1)[:, ::-1]
-    filled = np.fmin(np.fmax(filled, before), after)
-    lowest_ahead = np.minimum.accumulate(filled[:, ::-1], axis=1)[:, ::-1]
-    return (np.maximum.accumulate(filled, axis=1) + lowest_ahead) / 2
+    held = np.fmin(np.fmax(filled, before), after)
+    lowest_ahead = np.minimum.accumulate(held[:, ::-1], axis=1)[:, ::-1]
+    falls = (x < before).any(axis=1, keepdims=True)
+    return np.where(falls, filled, (np.maximum.accumulate(held, axis=1) + lowest_ahead) / 2)
 
 
 class Rules(NamedTuple):
-    """For each channel, whether its values (row 0) or their negatives (row 1) keep a rule."""
+    """Arrays (2, channels): the first row is about the values, the second about their negatives."""
 
-    never_negative: np.ndarray
-    never_falling: np.ndarray
-    # The user's bound on the same values, which replaces the one at zero. NaN is none.
     least: np.ndarray
+    never_falls: np.ndarray
+    bounds: np.ndarray  # the user's lower bounds, which replace the rule of sign; NaN is none
 
     @classmethod
     def of(cls, series: Collection, low: Any = np.nan, high: Any = np.nan) -> "Rules":
@@ -29,27 +29,17 @@ class Rules(NamedTuple):
         packed = series.compact()
         changes = np.diff(packed.values, axis=0)
         changes[packed.starts[1:] - 1] = 0
-        never_negative, never_falling = (
-            np.array([(one >= 0).all(axis=0), (one <= 0).all(axis=0)])
-            for one in (packed.values, changes)
-        )
-        return cls(
-            never_negative, never_falling, np.reshape(np.broadcast_arrays(low, -high), (2, -1))
-        )
+        least = np.array([packed.values.min(axis=0), -packed.values.max(axis=0)])
+        never_falls = np.array([(changes >= 0).all(axis=0), (changes <= 0).all(axis=0)])
+        return cls(least, never_falls, np.reshape(np.broadcast_arrays(low, -high), (2, -1)))
 
     def enforced(self, filled: np.ndarray, x: np.ndarray) -> np.ndarray:
         """Correct fillings (series, step, channel). A series that breaks a rule is free of it."""
-        for sign, keeps in zip((1, -1), self.never_falling, strict=True):
-            if keeps.any():
-                falls = (sign * x < np.fmax.accumulate(sign * x, axis=1)).any(axis=1, keepdims=True)
-                filled = np.where(
-                    keeps & ~falls, sign * _kept_rising(sign * filled, sign * x), filled
-                )
-        at_zero = [
-            np.where(
-                keeps & np.isnan(least) & ~(sign * x < 0).any(axis=1, keepdims=True), 0, np.nan
-            )
-            for sign, keeps, least in zip((1, -1), self.never_negative, self.least, strict=True)
-        ]
-        filled = np.fmin(np.fmax(filled, at_zero[0]), at_zero[1])
-        return np.fmin(np.fmax(filled, self.least[0]), -self.least[1])
+        for sign, least, never_falls, bound in zip((1, -1), *self, strict=True):
+            filled, seen = sign * filled, sign * x
+            if never_falls.any():
+                filled = np.where(never_falls, _kept_rising(filled, seen), filled)
+            # Half the least value is zero for counts, and leaves a price its logarithm.
+            floor = np.minimum(least, np.nanmin(seen, axis=1, keepdims=True)) / 2
+            filled = sign * np.fmax(filled, np.where(np.isnan(bound) & (floor >= 0), floor, np.nan))
+        return np.fmin(np.fmax(filled, self.bounds[0]), -self.bounds[1])

@@ -10,19 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._engine.collection import Collection
-from ..._engine.gaps.filling import bridged, gap_places, interpolated, remembering
+from ..._engine.gaps.filling import bridged, gap_places, remembering
 from ..._engine.gaps.warping import read_at, warp_times
 from ..._engine.metric import SLACK, Metric
 from ..._engine.resampling import resampled
 from ..._engine.scaling import variances
 from ..lloyd import Clustering
 from ..weighted import Weighted
-from .donors import complete_if_enough, robust
-from .guides import DonorCounts
-from .pipeline import Filler
-from .rules import Rules
-from .trials import make_trials
-from .trust import NO_EVIDENCE, learned_trust
+from .donors import robust
 
 # A template is made from a sample of its members: this many in all, within limits a cluster.
 _SAMPLE_ROWS, _FEWEST_ROWS, _MOST_ROWS = 384, 24, 96
@@ -32,12 +27,6 @@ _LEVEL_ROUNDS = 8
 _FILLED_WEIGHT = 1e-3
 # The price of a step off the diagonal when a series is measured, as a share of its variance.
 _STIFFNESS = 0.5
-# Directions in which a template may bend: those in which its members vary most.
-_VARIATIONS = 6
-# A series is filled from about two centres' worth of variants.
-_DONOR_COUNTS = DonorCounts(unwarped=24, warped=4)
-# For trials the members are split this many ways, so that none is part of its own template.
-_FOLDS = 4
 
 
 class Members(NamedTuple):
@@ -60,14 +49,14 @@ class Members(NamedTuple):
         return cls(remembering(kept["values"], kept["lengths"], kept["gaps"]), kept["labels"])
 
 
-def _mean_and_residuals(members: Collection, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the mean of observed values, and each member's weighted departure from it.
+def mean_and_residuals(members: Collection, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the mean of the observed values, and their weighted departures from it.
 
     Each member's own level is set aside: a plain mean would jump wherever a member that lies
     high or low starts or stops.
     """
-    length, gaps = Weighted(members, weights).median_length(), members.unfilled().compact().values
-    members, gaps = members.compact(), np.isnan(gaps)
+    length = Weighted(members, weights).median_length()
+    members, gaps = members.compact(), np.isnan(members.unfilled().compact().values)
 
     def even(values: np.ndarray) -> np.ndarray:
         series = Collection(values, members.starts, members.lengths)
@@ -90,21 +79,7 @@ def _mean_and_residuals(members: Collection, weights: np.ndarray) -> tuple[np.nd
 
 
 def template_of(members: Collection, weights: np.ndarray) -> np.ndarray:
-    return _mean_and_residuals(members, weights)[0]
-
-
-def variants_of(members: Members) -> Collection:
-    """Return each cluster's template, also as bent each way along its members' main variations."""
-    variants = []
-    for label in np.unique(members.labels):
-        own = members.series.take(np.flatnonzero(members.labels == label))
-        own = own.take(complete_if_enough(own.unfilled(), len(own)))
-        template, residuals = _mean_and_residuals(own, np.ones(len(own)))
-        _, sizes, directions = np.linalg.svd(residuals.reshape(len(own), -1), full_matrices=False)
-        count = min(_VARIATIONS, len(own) - 1)
-        bends = (sizes[:count, None] * directions[:count]).reshape(-1, *template.shape)
-        variants += [template, *(template + bends), *(template - bends)]
-    return Collection.of(variants)
+    return mean_and_residuals(members, weights)[0]
 
 
 def make_templates(state: Clustering, rng: np.random.Generator) -> tuple[Collection, Members]:
@@ -116,38 +91,8 @@ def make_templates(state: Clustering, rng: np.random.Generator) -> tuple[Collect
         templates[label] = template_of(sample.series, sample.weights)
         rows.append([sample.series.starts, sample.series.lengths, np.full(len(sample), label)])
     starts, lengths, labels = np.hstack(rows)
-    return Collection.of(templates), Members(
-        replace(state.data.series, starts=starts, lengths=lengths), labels
-    )
-
-
-def trust_in_templates(members: Members, metric: Metric, n_jobs: int | None) -> np.ndarray:
-    """Learn trust from trials on the members, which are filled from the others' templates."""
-    (series, labels), evidence = members, NO_EVIDENCE
-    trials = make_trials(gappy := series.unfilled(), gappy.take(gappy.with_gaps()))
-    folds = np.arange(len(series)) % _FOLDS
-    for fold in np.unique(folds) if len(series) > 1 else []:
-        others = folds != fold
-        templates = variants_of(Members(series.take(others), labels[others]))
-        filler, part = Filler.of(templates, _DONOR_COUNTS, metric), trials.of(~others)
-        evidence = evidence.plus(filler.evidence(part, np.full(len(part.rows), -1), n_jobs))
-    return learned_trust(evidence)
-
-
-class TemplateFiller(NamedTuple):
-    """The pipeline, with a clusterer's templates and their variants as its donors."""
-
-    filler: Filler
-    trust: np.ndarray
-    rules: Rules
-
-    @classmethod
-    def of(cls, members: Members, trust: np.ndarray, metric: Metric) -> "TemplateFiller":
-        rules = Rules.of(interpolated(members.series.unfilled()))
-        return cls(Filler.of(variants_of(members), _DONOR_COUNTS, metric), trust, rules)
-
-    def fill_into(self, out: np.ndarray, series: Collection, n_jobs: int | None) -> None:
-        self.filler.fill_into(out, series, self.trust, self.rules, n_jobs)
+    sampled = replace(state.data.series, starts=starts, lengths=lengths)
+    return Collection.of(templates), Members(sampled, labels)
 
 
 def filled_along(templates: Collection, series: Collection, metric: Metric) -> Collection:

@@ -33,6 +33,9 @@ class Gaps(NamedTuple):
     firsts: np.ndarray
     sizes: np.ndarray
 
+    def take(self, chosen: np.ndarray) -> "Gaps":
+        return Gaps(*(field[chosen] for field in self))
+
 
 def find_gaps(series: Collection) -> Gaps:
     packed = series.compact()
@@ -72,7 +75,7 @@ def as_collection(x: np.ndarray) -> Collection:
     return Collection.end_to_end(values, np.full(len(values) // x.shape[-2], x.shape[-2]))
 
 
-def counted_off(sizes: np.ndarray) -> np.ndarray:
+def _counted_off(sizes: np.ndarray) -> np.ndarray:
     """Return 0, 1, ... up to each size in turn."""
     return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
@@ -126,7 +129,7 @@ def map_pieces(
             x[piece, :, channel] = line[first : first + width, channel]
         own = order[bounds[task[0]] : bounds[task[-1] + 1]]
         each = np.repeat(own, gaps.sizes[own])
-        steps = gaps.firsts[each] + counted_off(gaps.sizes[own]) - first
+        steps = gaps.firsts[each] + _counted_off(gaps.sizes[own]) - first
         places = np.searchsorted(rows, gaps.rows[each]), steps, gaps.channels[each]
         result = function(Pieces(x, rows, first, length, places, each))
         report(cells[task].sum() / total)
