@@ -19,7 +19,7 @@ SLACK = 1 + 1e-9
 
 # Speed only: up to here a whole power is multiplied out and the channel loop is unrolled.
 _MAX_WHOLE_POWER = 8
-_MAX_UNROLLED_CHANNELS = 3
+_MAX_UNROLLED_CHANNELS = 8
 
 
 class Metric(NamedTuple):

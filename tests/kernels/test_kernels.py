@@ -37,7 +37,7 @@ FORMS = [
     (1, 1, False),
     (2, 1, True),
     (3, 3, False),
-    (5, 2, False),
+    (9, 2, False),
     (1, 1.7, True),
 ]
 each_form = pytest.mark.parametrize(("n_channels", "p", "banded"), FORMS)

@@ -15,7 +15,7 @@ from sklearn_dtw._engine.nearest import nearest_centers
 
 penalties = st.sampled_from([1e-9, 0.1, 1, 30.0])
 # (channels, p, has a window): each compiles its own kernels.
-KINDS = [(1, 2, False), (1, 1, True), (5, 1.7, False)]
+KINDS = [(1, 2, False), (1, 1, True), (9, 1.7, False)]
 
 
 @pytest.mark.parametrize(("n_channels", "p", "banded"), KINDS)
