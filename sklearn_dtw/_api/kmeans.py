@@ -65,7 +65,7 @@ class DTWKMeans(BaseClusterer):
     inertia_ : float
         The weighted sum of squared distances over all training rows.
     medoid_indices_ : ndarray of shape (n_clusters,)
-        For each cluster, its training row nearest to the centre.
+        For each cluster, the nearest to the centre of its best observed training rows.
     templates_ : ndarray of shape (n_clusters, length, n_channels) or None
         Each cluster's shape on its members' time axis, along which gaps are filled.
         None with ``impute=False``.
