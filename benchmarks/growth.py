@@ -12,27 +12,28 @@ from .gaps import hide_stretches
 from .measure import once, seconds, show
 from .sources import classes
 
-USUAL = {"rows": 2000, "length": 50, "channels": 1, "k": 8}
+USUAL = {"rows": 1000, "length": 32, "channels": 1, "k": 8}
 
 
 def _calls(rows, length, channels, k):
     """Yield (name, call, whether k matters to it)."""
     X, y = classes(rows, length, n_channels=channels)
-    gappy, few = hide_stretches(X, np.random.default_rng(0)), X[: rows // 4]
-    fewer = X[: rows // 10]
+    gappy = hide_stretches(X, np.random.default_rng(0))
+    # The slower calls get a fifth or a tenth of the rows.
+    few, few_gappy, fewer = X[: rows // 5], gappy[: rows // 5], X[: rows // 10]
     options = {"trailing_nan": "missing", "random_state": 0}
     for kind in sd.DTWKMeans, sd.DTWKLMedian:
         name, fitted = kind.__name__, kind(k, n_init=1, max_iter=1, **options).fit(X[:200])
         yield f"{name}.fit", partial(kind(k, **options).fit, X), True
         yield f"{name}.fit, gaps", partial(kind(k, **options).fit, gappy), True
         yield f"{name}.predict", partial(fitted.predict, X), True
-        yield f"{name}.fill_gaps", partial(fitted.fill_gaps, gappy), True
+        yield f"{name}.fill_gaps", partial(fitted.fill_gaps, few_gappy), True
     yield "DTWCoresetSampler", partial(sd.DTWCoresetSampler(k, **options).fit, X), True
-    yield "DTWImputer", partial(sd.DTWImputer(**options).fit_transform, gappy), False
+    yield "DTWImputer", partial(sd.DTWImputer(**options).fit_transform, few_gappy), False
     yield "DTWSimplifier", partial(sd.DTWSimplifier().fit_transform, X), False
     yield "SeriesScaler", partial(sd.SeriesScaler().fit_transform, X), False
     yield "dtw_mean", partial(sd.dtw_mean, X, random_state=0), False
-    yield "dtw_median", partial(sd.dtw_median, X, random_state=0), False
+    yield "dtw_median", partial(sd.dtw_median, few, random_state=0), False
     yield "neighbour graph", partial(sd.DTWKNeighborsTransformer().fit_transform, few), False
     yield "pairwise_dtw", partial(sd.pairwise_dtw, few), False
     yield "dtw_silhouette_score", partial(sd.dtw_silhouette_score, few, y[: len(few)]), False
@@ -64,7 +65,7 @@ def _peak(call):
 
 
 def tenfold(sources):
-    """against 2,000 series of 50 steps, one channel and k = 8; pairs of 500, graphs of 200"""
+    """against 1,000 series (slower calls: 200 or 100) of 32 steps, one channel and k = 8"""
     usual = {name: (seconds(call), _peak(call)) for name, call, _ in _calls(**USUAL)}
     for size, value in USUAL.items():
         show(f"ten times the {size}", "seconds", "time ratio", "peak MiB", "peak ratio")
