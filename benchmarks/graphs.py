@@ -6,6 +6,7 @@ The peers would take hours on all sets, so they are timed on a part, which is th
 import resource
 import time
 
+import numpy as np
 from aeon.clustering import KASBA
 from sklearn.metrics import adjusted_rand_score
 
@@ -31,9 +32,7 @@ def _seconds(function, *arguments):
 
 def _compare(sources, ours, theirs):
     sets = sorted(archive(sources), key=lambda data: data.name)[::_EVERY]
-    warm_up = sets[0]._replace(
-        X=sets[0].X[:40, :40], y=sets[0].y[:40] * 0 + [0, 1] * 20, n_train=20
-    )
+    warm_up = sets[0]._replace(X=sets[0].X[:40, :40], y=np.arange(40) % 2, n_train=20)
     ours(warm_up), theirs(warm_up)
     show("set", "seconds", "peer", "speed-up")
     totals = [0.0, 0.0]
@@ -68,7 +67,9 @@ def classifier(sources):
 
     def aeon(data):
         n = min(data.n_train, _TRAINING)
-        call = peers.nearest_neighbor(data.X[:n], data.y[:n], data.X[-_QUERIES:], None)["aeon"]
+        call = peers.nearest_neighbor(data.X[:n], np.arange(n) % 2, data.X[-_QUERIES:], None)[
+            "aeon"
+        ]
         return _seconds(call) * data.n_train / n * (len(data.X) - data.n_train) / _QUERIES
 
     _compare(sources, ours, aeon)

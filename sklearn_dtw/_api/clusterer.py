@@ -181,7 +181,7 @@ class BaseClusterer(
         """Return minus the inertia of the series.
 
         This always favours more clusters: to choose their number, use
-        :func:`dtw_silhouette_scorer`.
+        :func:`dtw_modularity_scorer`.
         """
         losses = self._for_all_rows(Predictor.losses, X, ())
         if is_dask(losses):

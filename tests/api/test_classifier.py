@@ -25,6 +25,14 @@ def test_only_the_values_count_if_only_levels_differ(rng):
     assert model.score(X[60:], y[60:]) == 1
 
 
+@pytest.mark.parametrize("unit", [1e-9, 1e9])
+def test_a_view_in_which_all_training_series_are_equal_has_no_say(unit, rng):
+    levels = np.arange(6.0)[:, None] + np.zeros(12)
+    model = DTWKNeighborsClassifier().fit(unit * levels, range(6))
+    assert model.view_weights_["values"] == 1
+    assert_array_equal(model.predict(unit * (levels + rng.normal(0, 0.1, (6, 12)))), range(6))
+
+
 def test_probabilities_are_the_votes_of_the_neighbors(rng):
     X, y = warped_classes(rng, 80, length=16, noise=2)
     model = DTWKNeighborsClassifier().fit(X[:50], y[:50])

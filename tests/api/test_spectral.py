@@ -91,9 +91,10 @@ def test_every_cluster_has_members_even_in_noise(k, rng):
     assert_array_equal(model.labels_[model.medoid_indices_], range(k))
 
 
-def test_too_few_distinct_series_warn():
+@pytest.mark.parametrize("other", [[0, 0], [0, 0, 0], [np.nan, 0]], ids=str)
+def test_too_few_distinct_series_warn(other):
     with pytest.warns(ConvergenceWarning, match="Only 2 of n_clusters=3"):
-        model = DTWSpectralClustering(3).fit([[0, 1], [5, 2], [0, 1], [0, 1]])
+        model = DTWSpectralClustering(3).fit([[0, 0], [5, 2], other, [0, 0]])
     assert (model.labels_.tolist(), model.n_clusters_) == ([0, 1, 0, 0], 2)
 
 

@@ -40,10 +40,13 @@ def least(table: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def local_scales(table: np.ndarray) -> np.ndarray:
-    """Return each row's mean distance to its nearest unequal series, or 1 if it has none."""
+    """Return each row's mean distance to its nearest unequal series.
+
+    If all are equal it is infinite, which scales a view that tells nothing down to zero.
+    """
     nearest, _ = least(np.where(table > 0, table, np.inf), min(_SCALE_NEIGHBORS, table.shape[1]))
     means = np.ma.masked_invalid(nearest).mean(axis=1)
-    return np.ma.filled(means, 1.0)
+    return np.ma.filled(means, np.inf)
 
 
 class Neighborhood(NamedTuple):

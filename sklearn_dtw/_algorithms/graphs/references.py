@@ -31,6 +31,8 @@ _CHUNK_SCALE = 32
 def view_weights(neighborhoods: Sequence[Neighborhood], codes: np.ndarray) -> np.ndarray:
     """Weigh each view by how often a series' nearest other series has its label."""
     hits = np.array([np.sum(codes[one.neighbors[:, 0]] == codes) + 1 for one in neighborhoods])
+    varies = np.array([np.isfinite(one.scales[0]) for one in neighborhoods])
+    hits = hits * varies if varies.any() else hits
     weights = (hits / hits.max()) ** _ACCURACY_POWER
     return weights / weights.sum()
 

@@ -16,6 +16,7 @@ from ..._engine.distances import paired_costs
 from ..._engine.float32 import in_float32
 from ..._engine.gaps.filling import comparable
 from ..._engine.metric import Metric
+from ..._engine.ordering import distinct_series
 from ..._engine.pairwise import distance_tiles
 from ..._engine.parallel import map_chunks
 from ..._engine.resampling import resampled
@@ -115,6 +116,11 @@ class Viewer(NamedTuple):
         """Return the work of comparing two series in all views."""
         steps = min(self.length, _MAX_CURVE_STEPS)
         return self.metric.cells(steps, steps) * n_channels * (1 + self.derivatives)
+
+    def merged(self, data: Weighted) -> tuple[Weighted, np.ndarray]:
+        """Merge the series that are equal at the common length. Also return each one's place."""
+        firsts, places = distinct_series(as_series(_whole(data.series, self.length)))
+        return Weighted(data.series.take(firsts), np.bincount(places, data.weights)), places
 
     def _views(self, series: Collection) -> Views:
         whole = _whole(series, self.length)

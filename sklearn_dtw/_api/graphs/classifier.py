@@ -191,3 +191,7 @@ class DTWKNeighborsClassifier(ClassifierMixin, GraphEstimator):
         """Return the class with the most votes for each series."""
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the share of the series, by weight, whose label is predicted."""
+        return super().score(X, y, sample_weight)

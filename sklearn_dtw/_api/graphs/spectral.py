@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from ..._algorithms.coresets.summaries import Summary, summarize
 from ..._algorithms.graphs.clustering import Clusters, coreset_recipe
 from ..._algorithms.report.members import step_distances
-from ..._algorithms.representatives import usual_distances
+from ..._algorithms.representatives import rows_of, usual_distances
 from ..._algorithms.weighted import Weighted, canonical
 from ..._boundary import parameters as check
 from ..._boundary.arrays import is_dask
@@ -81,9 +81,9 @@ class DTWSpectralClustering(ClusterMixin, GraphEstimator):
         Each series' cluster. Cluster 0 is the largest.
     n_clusters_ : int
         The number of clusters.
-    embedding_ : ndarray of shape (n, n_clusters_)
+    embedding_ : ndarray of shape (n, n_clusters)
         Coordinates in which the series of a cluster lie close together.
-    medoid_indices_ : ndarray of shape (n_clusters_,)
+    medoid_indices_ : ndarray of shape (n_clusters,)
         The row of each cluster's most central series, among its better observed half.
     view_weights_ : dict
         For each view, its share in :meth:`predict`. The views that tell the clusters
@@ -138,6 +138,7 @@ class DTWSpectralClustering(ClusterMixin, GraphEstimator):
         members, places = canonical(coreset.series, coreset.weights)
         check_graph(len(members), "Ask for fewer clusters, or use DTWKMeans.")
         viewer = self._viewer(members)
+        members, merged = viewer.merged(members)
         total = viewer.n_views * len(members) ** 2
         with counting(type(self).__name__, self.verbose, total, "pairs") as advance:
             clusters = Clusters.of(members, viewer, k, n_links, self.n_jobs, advance)
@@ -145,12 +146,14 @@ class DTWSpectralClustering(ClusterMixin, GraphEstimator):
             message = f"Only {clusters.n_clusters} of n_clusters={k} clusters have members."
             warn(f"{message} X has too few distinct series.", ConvergenceWarning)
         medoids = clusters.medoids(members.series, self.n_jobs)
-        self.medoid_indices_ = np.array([coreset.rows[places == one].min() for one in medoids])
+        self.medoid_indices_ = coreset.rows[
+            rows_of(members.series.take(medoids), coreset.series, np.argsort(coreset.rows))
+        ]
         self._describe(members, clusters.labels, medoids, viewer.metric.penalty)
         self._keep(clusters.references)
         self._member_labels, self._member_embedding = clusters.labels, clusters.embedding
         self.n_clusters_ = clusters.n_clusters
-        return clusters, places
+        return clusters, merged[places]
 
     def _describe(
         self, members: Weighted, labels: np.ndarray, medoids: np.ndarray, penalty: float
