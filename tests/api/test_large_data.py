@@ -190,7 +190,8 @@ def counted(rng):
 
 
 @each_clusterer
-def test_labels_are_gathered_once_and_only_when_asked_for(kind, counted):
+def test_very_many_labels_are_gathered_once_and_only_when_asked_for(kind, counted, monkeypatch):
+    monkeypatch.setattr("sklearn_dtw._api.lazy._MOST_EAGER_LABELS", 10)
     X, lazy, reads = counted
     model = kind(3, random_state=0).fit(X[:30]).fit(lazy)
     expected = model.predict(X)
@@ -204,7 +205,16 @@ def test_labels_are_gathered_once_and_only_when_asked_for(kind, counted):
     assert not hasattr(kind(), "labels_")
 
 
-def test_a_saved_model_holds_its_labels_and_nothing_of_dask(counted):
+def test_labels_outlive_the_data(counted):
+    X, lazy, reads = counted
+    model = sd.DTWKMeans(3, random_state=0).fit(lazy)
+    reads.clear()
+    assert_array_equal(model.labels_, model.predict(X))
+    assert not reads
+
+
+def test_a_saved_model_holds_its_labels_and_nothing_of_dask(counted, monkeypatch):
+    monkeypatch.setattr("sklearn_dtw._api.lazy._MOST_EAGER_LABELS", 10)
     X, lazy, _ = counted
     model = sd.DTWKMeans(3, random_state=0).fit(lazy)
     saved = pickle.dumps(model)
