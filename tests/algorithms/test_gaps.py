@@ -270,3 +270,10 @@ def test_a_medoid_is_well_observed(rng, kind, on_dask):
     model = kind(3, random_state=0).fit(da.from_array(X, (30, -1)) if on_dask else X)
     assert model.medoid_indices_.min() >= 30
     assert model.labels_[model.medoid_indices_].tolist() == [0, 1, 2]
+
+
+@each_filler
+def test_a_series_of_two_values_keeps_its_own_level(rng, fitted):
+    far = np.full((1, 20), np.nan)
+    far[0, [3, -1]] = 1e6, 1e6 + 1
+    assert_allclose(fitted(rng.standard_normal((60, 20)))(far), 1e6, atol=5)

@@ -113,14 +113,14 @@ def shrunk(guides: np.ndarray, x: np.ndarray, plain: np.ndarray) -> np.ndarray:
     def mean(values: np.ndarray) -> np.ndarray:
         return (values * seen).sum(axis=-2, keepdims=True) / n_seen
 
-    given, guides = guides, guides - mean(guides)
+    guides = guides - mean(guides)
     variances, covariances = mean(guides**2), mean(guides * x)
     noise = np.maximum(mean(x**2) - covariances * ratio(covariances, variances), 0)
     whole = plain.var(axis=1, keepdims=True)
     unseen = ratio(unseen_variance(whole, mean((plain - mean(plain)) ** 2)), whole)
     doubt = unseen * guides.var(axis=2, keepdims=True) + _SIZE_PRIOR * noise / n_seen
     gains = np.clip(ratio(covariances + doubt, variances + doubt), 0, 1)
-    return np.where(n_seen > _FEW_VALUES, gains * guides, given)
+    return guides * np.where(n_seen > _FEW_VALUES, gains, 1)
 
 
 def make_guides(
