@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Tags
 
+from .._boundary.headings import SIMPLIFIER_STEM
 from .._boundary.parameters import check_count, check_metric, check_n_jobs
 from .._boundary.public import public
 from .._boundary.series import Input, read_one, read_series
@@ -102,7 +103,7 @@ class DTWSimplifier(SeriesTransformer):
            [5., 1.]])
     """
 
-    _step_stem = "dtwsimplifier"
+    _step_stem = SIMPLIFIER_STEM
 
     def __init__(
         self, length: int = 16, *, p: float = 2, n_jobs: int | None = None, verbose: int = 0
@@ -142,7 +143,7 @@ class DTWSimplifier(SeriesTransformer):
         if form.is_ragged or (not layout.is_array and simple.lengths.min() < width):
             return _Rows(form._replace(is_ragged=True).arrange(simple), width)
         array = np.asarray(form._replace(width=width).arrange(simple))
-        return layout._replace(trailing_nan="padding").tag(array)
+        return layout._replace(trailing_nan="no gaps").tag(array)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return names for the columns of a simplified table."""

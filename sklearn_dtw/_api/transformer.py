@@ -87,16 +87,17 @@ class SeriesTransformer(
         is_indexed = output == "pandas" and is_a(X, "pandas", "Series", "DataFrame")
         if getattr(result, "ndim", None) == 2:
             array, names = np.asarray(result), self.get_feature_names_out()
-            if len(names) != array.shape[1]:
-                names = self._numbered(array.shape[1])
+            if len(names) != array.shape[1]:  # the batch is not as wide as the training series
+                axis = axis_of(tuple(names))
+                names = self._numbered(array.shape[1], axis.stem if axis.is_generated else None)
             table = nw.from_numpy(array, list(names), backend=output).to_native()
             return table.set_axis(X.index) if is_indexed else table
         if is_indexed:
             return type(X)(list(result), index=X.index, name=X.name, dtype=object)
         return result
 
-    def _numbered(self, count: int) -> np.ndarray:
-        return np.array([f"{self._step_stem}{step}" for step in range(count)], dtype=object)
+    def _numbered(self, count: int, stem: str | None = None) -> np.ndarray:
+        return np.array([f"{stem or self._step_stem}{step}" for step in range(count)], dtype=object)
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Choose "pandas", "polars" or "default" for results that form a 2-D table.

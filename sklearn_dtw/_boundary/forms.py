@@ -34,7 +34,8 @@ class Layout(NamedTuple):
     is_array: bool
     has_channel_axis: bool
     headings: Headings = ()  # of the table, or of each series' channels
-    trailing_nan: str = "padding"  # or "missing" or "unclear", by the headings
+    # Or "missing" or "unclear", by the headings; or "no gaps" if one of our steps padded it.
+    trailing_nan: str = "padding"
     ids: Any = None  # a pandas index, or a list of keys
     times: np.ndarray | None = None  # of the steps, as floats or datetime64
 

@@ -24,7 +24,8 @@ _YEAR = r"(?<![\d.])(18|19|20)\d\d(\d\d){0,5}(?!\d)"  # also at the head of 2024
 _CALENDAR = re.compile(rf"{_DATE_WORD}|{_YEAR}|\d:\d\d|\d/\d|\d[-.]\d+[-.]\d")
 _PART_OF_NUMBER = re.compile(rf"{_DATE_WORD}|(?<=\d)(st|nd|rd|th|e[-+]\d+)\b")
 # What scikit-learn and the simplifier call the steps of series that came without headings.
-_GENERATED_STEMS = "x", "dtwsimplifier"
+SIMPLIFIER_STEM = "dtwsimplifier"
+_GENERATED_STEMS = "x", SIMPLIFIER_STEM
 # Stands in for the parts that a date leaves out. It is a Monday in a leap year.
 _NO_DATE = datetime(1624, 1, 1)
 _DATE_FORMATS = (
@@ -52,6 +53,8 @@ class Axis(NamedTuple):
         """Say what NaN at the end of a row is under these headings."""
         if self.is_calendar:
             return "missing"
+        if self.stem == SIMPLIFIER_STEM:
+            return "no gaps"
         times = self.times if self.stem in ("", "column") else None  # the latter in polars
         is_position = times is not None and times[0] in (0, 1) and (np.diff(times) == 1).all()
         return "padding" if is_position or self.is_generated else "unclear"

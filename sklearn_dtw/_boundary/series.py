@@ -98,7 +98,7 @@ def read_series(
 
     A gap is an error with `gap_advice`, unless that is None. NaN at the end of a row is
     "padding" or "missing". Under "auto" the headings decide, and under "by_form" they
-    do so only for a 3-D array: in any other form it is missing.
+    do so only for a 3-D array or a simplified table: in any other form it is missing.
 
     A caller that uses a coreset's weights, or passes them on, must `unwrap` them first.
     """
@@ -120,7 +120,8 @@ def read_series(
             raise ValueError(f"Row {first_row + row} of {name} has only NaN{where}: no value.")
         if trailing_nan == "by_form":
             is_cube = layout.is_array and layout.has_channel_axis
-            trailing_nan = "missing" if not is_cube else layout.trailing_nan
+            is_known = is_cube or layout.trailing_nan == "no gaps"
+            trailing_nan = layout.trailing_nan if is_known else "missing"
         elif trailing_nan == "auto":
             trailing_nan = layout.trailing_nan
         if trailing_nan != "missing":

@@ -119,6 +119,17 @@ def test_a_pipeline_fitted_on_a_list_takes_any_length(output, rng):
     assert_array_equal(pipeline.predict([np.repeat(row, 2) for row in rows]), steps[-1].labels_)
 
 
+@pytest.mark.parametrize("form", [list, table])
+@pytest.mark.parametrize("output", ["default", "pandas", "polars"])
+@pytest.mark.parametrize("between", ["passthrough", sd.SeriesScaler()], ids=["next", "scaler"])
+def test_the_imputer_does_not_fill_the_padding_of_the_simplifier(form, output, between, rng):
+    pipeline = make_pipeline(sd.DTWSimplifier(10), between, sd.DTWImputer())
+    pipeline.set_output(transform=output).fit(form([rng.random(n) for n in (5, 6, 7, 7)]))
+    for lengths in [5], [7], [5, 7], [7, WIDTH]:
+        results = rows_of(pipeline.transform(form([rng.random(n) for n in lengths])))
+        assert [np.isfinite(row).sum() for row in results] == [min(n, 10) for n in lengths]
+
+
 def test_a_result_for_a_list_is_an_ordinary_array_that_is_still_read_as_a_list(rng):
     scaled = sd.SeriesScaler().fit_transform(list(rng.random((6, 5))))
     assert repr(scaled) == repr(np.asarray(scaled))
