@@ -69,6 +69,15 @@ def test_gaps_are_skipped_and_only_shared_ones_stay_blank(rng):
     assert_allclose(curve[20:, 0], bumps([places.mean()], 200)[0][20:], atol=0.06)
 
 
+@pytest.mark.parametrize("n_whole", [6, 18])
+@pytest.mark.parametrize("reach", [0.08, 0.2])
+def test_a_peak_that_most_members_miss_keeps_its_height(rng, n_whole, reach):
+    places = rng.uniform(0.3, 0.7, 60)
+    X = np.array(bumps(places, 100, width=0.04)) + rng.normal(0, 0.02, (60, 100))
+    X[n_whole:][abs(np.linspace(0, 1, 100) - places[n_whole:, None]) < reach] = NAN
+    assert np.nanmax(dtw_profile(X)[0]) == pytest.approx(1, abs=0.05)
+
+
 def test_noise_is_not_lined_up_into_waves(rng):
     assert dtw_profile(rng.normal(size=(200, 60)))[0].std() < 0.25
 

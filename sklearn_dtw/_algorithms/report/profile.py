@@ -24,6 +24,9 @@ from ..weighted import Weighted
 _PENALTY, _NOISE_PENALTY = 0.05, 4.0
 # For the same reason, warps are found on copies that are blurred by this share of the length.
 _BLUR = 0.015
+# A member is enlarged at most this many times as much as any that is within this share of the
+# most complete one. If its peak lies in a gap, its noise would otherwise be taken for the peak.
+_MOST_GAIN, _AS_COMPLETE = 3, 0.95
 # Rounds of aligning and averaging. The curve hardly moves after that many.
 _ROUNDS = 4
 # The mean counts a value beyond these quantiles as if it lay on them, so that a few huge
@@ -88,9 +91,17 @@ def _level_and_spread(values: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray,
     return level, above.std(axis=1, where=seen, keepdims=True)
 
 
-def _standardized(members: np.ndarray) -> np.ndarray:
+def _standardized(members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the members with a spread of 1, and the spread that each had."""
     level, spread = _level_and_spread(members, ~np.isnan(members))
-    return (members - level) / np.where(spread > 0, spread, 1)
+    return (members - level) / np.where(spread > 0, spread, 1), spread
+
+
+def _capped(spreads: np.ndarray, own: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """Limit the spreads that members are given, by how far the most complete are enlarged."""
+    gains, shares = spreads / np.where(own > 0, own, np.inf), seen.mean(axis=(1, 2))
+    most = _MOST_GAIN * gains[shares >= _AS_COMPLETE * shares.max()].max(axis=0)
+    return np.where((gains > most) & (most > 0), most * own, spreads)
 
 
 def _blurred(marked: Collection) -> np.ndarray:
@@ -114,7 +125,7 @@ def _repeated(curve: np.ndarray, count: int) -> Collection:
 
 
 def _matched(
-    shapes: np.ndarray, curve: np.ndarray, metric: Metric, n_jobs: int | None
+    shapes: np.ndarray, own: np.ndarray, curve: np.ndarray, metric: Metric, n_jobs: int | None
 ) -> np.ndarray:
     """Give standardised members the level and spread that the curve has at their steps.
 
@@ -123,7 +134,7 @@ def _matched(
     """
     seen = ~np.isnan(shapes)
     level, spread = _level_and_spread(curve, seen)
-    matched = level + spread * shapes
+    matched = level + _capped(spread, own, seen) * shapes
     if len(gappy := np.flatnonzero(~seen.all(axis=(1, 2)))):
         curves = _repeated(curve, len(gappy))
         laid = read_at(curves, _times(curves, Collection.of_array(matched[gappy]), metric, n_jobs))
@@ -154,16 +165,17 @@ def _warps(
     marked: Collection, weights: np.ndarray, metric: Metric, n_jobs: int | None
 ) -> np.ndarray:
     """Align equally long members to their evolving mean shape, and return their times."""
-    shapes = _standardized(_blurred(marked))
+    shapes, spreads = _standardized(_blurred(marked))
     curve, unexplained = _start(Weighted(Collection.of_array(shapes), weights), metric, n_jobs), 0.0
     for _ in range(_ROUNDS):
         stiff = metric.with_penalty(
             _PENALTY * curve.var(axis=0).sum() + _NOISE_PENALTY * unexplained
         )
-        matched = _matched(shapes, curve, stiff, n_jobs)
+        matched = _matched(shapes, spreads, curve, stiff, n_jobs)
         times = _times(Collection.of_array(matched), _repeated(curve, len(shapes)), stiff, n_jobs)
         times = _centered(times, weights)
-        closed = np.where(np.isnan(shapes), matched, shapes)
+        # A spread of 1 suits a whole member, but not the part of one that was observed.
+        closed = np.where(np.isnan(shapes).any(axis=1, keepdims=True), matched, shapes)
         aligned = _as_array(read_at(Collection.of_array(closed), times))
         curve = np.average(aligned, axis=0, weights=weights)
         errors = ((aligned - curve) ** 2).sum(axis=2).mean(axis=1)
