@@ -56,6 +56,15 @@ def test_small_groups_beside_a_large_one_come_out_whole(noise, rng):
     assert_array_equal(DTWSpectralClustering(4).fit_predict(X[rows]), y[rows])
 
 
+@pytest.mark.parametrize("k", [5, 8])
+def test_too_many_clusters_split_clean_groups_and_never_merge_them(k):
+    """Short series have few local patterns, so some share theirs exactly by chance."""
+    y = np.arange(900) % 3
+    waves = np.sin(6.28 * (y[:, None] + 1) * np.linspace(0, 1, 8))
+    X = waves + np.random.default_rng(0).normal(0, 0.1, waves.shape)
+    assert len(set(zip(DTWSpectralClustering(k).fit_predict(X), y, strict=True))) == k
+
+
 @pytest.mark.parametrize("shortest", [3, 30])
 @pytest.mark.parametrize("k", [3, "auto"])
 def test_nine_ragged_series_are_grouped_by_level(shortest, k, rng):

@@ -24,7 +24,7 @@ _GAP, _GAP_FOR_TWO = 1.2, 5.0
 # From three groups on, no gap is needed if the clusters that they replace cut this many
 # times as many links, and this share of all links more.
 _CUT_RATIO, _CUT_EXCESS = 8, 0.03
-# When k is not given, at most this share of a group's links may leave it.
+# Hardly any link joins a group to others if at most this share of its links do.
 _LEAK = 0.005
 # Groups are even if the smallest has this share of their mean size.
 _EVEN = 0.7
@@ -81,16 +81,35 @@ def _leaving(neighborhood: Neighborhood, labels: np.ndarray, n_links: int) -> np
     return (labels[neighborhood.neighbors[:, :n_links]] != labels[:, None]).mean(axis=1)
 
 
+def _linked_clusters(neighborhood: Neighborhood, labels: np.ndarray, n_links: int) -> np.ndarray:
+    """Join the clusters that have more than a few links between them."""
+    counts = np.zeros((labels.max() + 1,) * 2)
+    np.add.at(counts, (labels[:, None], labels[neighborhood.neighbors[:, :n_links]]), 1)
+    return connected_components(counts > _LEAK * counts.sum(axis=1, keepdims=True))[1][labels]
+
+
+def _merges(groups: np.ndarray, parts: np.ndarray) -> bool:
+    """Tell whether one group holds the bulk of two parts."""
+    homes = [np.bincount(groups[parts == part]).argmax() for part in range(parts.max() + 1)]
+    return len(set(homes)) < len(homes)
+
+
 def kept_whole(neighborhoods: Sequence[Neighborhood], labels: np.ndarray) -> np.ndarray:
-    """Return as many groups that plainly lie apart, if the labels cut more links than they."""
+    """Return as many groups that plainly lie apart, if the labels cut more links than they.
+
+    They may not merge clusters that hardly any link joins. With k too high, a few tight
+    specks and one group of all the rest would otherwise cut the fewest links.
+    """
     k = int(labels.max()) + 1
     n_links = _count_links(neighborhoods[0], k)
-    given = least = min(_leaving(one, labels, n_links).mean() for one in neighborhoods)
+    cuts = [_leaving(one, labels, n_links).mean() for one in neighborhoods]
+    given = least = min(cuts)
+    parts = _linked_clusters(neighborhoods[cuts.index(given)], labels, n_links)
     size = max(n_links * 3 // 4, 2)
     for one in neighborhoods if given else ():
         for groups in _by_links(one, n_links), _by_mean_distance(one.table, k, size):
             cut = _leaving(one, groups, n_links).mean()
-            if groups.max() + 1 == k and cut < least:
+            if groups.max() + 1 == k and cut < least and not _merges(groups, parts):
                 cuts_far_less = k > 2 and given > _CUT_RATIO * cut + _CUT_EXCESS
                 if cuts_far_less or _width(one.table, groups) > 1:
                     labels, least = groups, cut
