@@ -33,27 +33,27 @@ def _own_members(templates: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _from_format_1(name: str, state: dict[str, Any]) -> dict[str, Any]:
-    state = _ADDED_IN_FORMAT_2.get(name, {}) | state
-    is_fitted = "n_channels_" in state
+    """Add what the state lacks. A subclass that saves its own state has no number either."""
+    added, is_fitted = dict(_ADDED_IN_FORMAT_2.get(name, {})), "n_channels_" in state
     if is_fitted and name in ("DTWKMeans", "DTWKNeighborsTransformer"):
-        state["penalty_"] = 0.0
+        added["penalty_"] = 0.0
     if is_fitted and name == "SeriesScaler":
-        state |= {"mean_": None, "scale_": None}
+        added |= {"mean_": None, "scale_": None}
     if name in ("DTWKMeans", "DTWKLMedian"):
         # `n_init` counted starts, and not finished fits. Its default has become "auto".
         state["n_init"] = "auto" if state["n_init"] == _OLD_N_INIT[name] else state["n_init"]
         if is_fitted:
-            state["center_length_"] = state["center_length"] or state["cluster_centers_"].shape[1]
-            templates, state["_trust"] = state["templates_"], learned_trust(NO_EVIDENCE)
-            state["_members"] = None if templates is None else _own_members(templates)
+            added["center_length_"] = state["center_length"] or state["cluster_centers_"].shape[1]
+            templates, added["_trust"] = state["templates_"], learned_trust(NO_EVIDENCE)
+            added["_members"] = None if templates is None else _own_members(templates)
     if is_fitted and name == "DTWImputer":
-        state |= {"_trust": learned_trust(NO_EVIDENCE), "_donor_gaps": np.empty(0, np.int64)}
-    if is_fitted and name == "DTWCoresetSampler":
-        state["_settings"] = {setting: state[setting] for setting in SAMPLER_SETTINGS}
+        added |= {"_trust": learned_trust(NO_EVIDENCE), "_donor_gaps": np.empty(0, np.int64)}
+    if is_fitted and name == "DTWCoresetSampler" and "_settings" not in state:
+        added["_settings"] = {setting: state[setting] for setting in SAMPLER_SETTINGS}
         lengths = np.concatenate([summary[1] for summary in state["_levels"].values()])
         median = int(np.median(lengths)) if len(lengths) else 0
-        state["center_length_"] = state["center_length"] or min(math.ceil(3 * median**0.5), median)
-    return state
+        added["center_length_"] = state["center_length"] or min(math.ceil(3 * median**0.5), median)
+    return added | state
 
 
 def migrated(kind: type, state: dict[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ Each file in ``saved/`` holds a fitted estimator, some series, and its results f
 them. Never write one again. Running this module adds files for new estimators.
 """
 
+import copy
 import pickle
 import re
 from pathlib import Path
@@ -72,6 +73,21 @@ def test_a_saved_model_prints_clones_refits_and_is_saved_again(name):
         assert model.partial_fit(training).n_samples_seen_ == 28
     y = np.arange(16) % 2
     assert_equal(results(clone(model).fit(training, y), X), results(model.fit(training, y), X))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [*ESTIMATORS.values(), sd.DTWKMeans(2, penalty="auto"), sd.SeriesScaler(per_series=False)],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_subclass_that_saves_its_own_state_keeps_it(model):
+    class Own(type(model)):
+        def __getstate__(self):
+            return dict(vars(self))
+
+    X = np.array(walks(np.random.default_rng(1), [8] * 16))
+    own = Own(**model.get_params()).fit(X, np.arange(16) % 2)
+    assert_equal(vars(copy.deepcopy(own)), vars(own))
 
 
 def test_a_later_format_is_refused():
