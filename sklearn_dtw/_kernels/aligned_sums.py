@@ -13,13 +13,35 @@ from .vector import LANES
 
 
 @lean_helper
+def _add_residuals(
+    path: np.ndarray,
+    top: int,
+    center: np.ndarray,
+    x: np.ndarray,
+    count: int,
+    weight: float,
+    sums: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """`path` runs backwards through a flat series `x`, and `top` is the centre's first row."""
+    cell = np.uint64(0)
+    while path[cell, 1] >= 0:
+        target, source, channel = (path[cell, 0] - top) * count, path[cell, 1] * count, 0
+        while True:  # as a range, this would be vectorised, which is slow for few channels
+            value, item = x[np.uint64(source + channel)], np.uint64(target + channel)
+            if value == value:
+                sums[item] += weight * (value - center[item])
+                counts[item] += weight
+            if (channel := channel + 1) == count:
+                break
+        cell += np.uint64(1)
+
+
+@lean_helper
 def _price_steps(
     path: np.ndarray, top: int, center: np.ndarray, x: np.ndarray, count: int, prices: np.ndarray
 ) -> None:
-    """Add what removing each centre step saves at least, and what repeating it costs at most.
-
-    `path` runs backwards through a flat series `x`, and `top` is the centre's first row.
-    """
+    """Add what removing each centre step saves at least, and what repeating it costs at most."""
     last, cell = len(center) // count - 1, 0
     while path[cell, 1] >= 0:
         row, total, least, to_before, to_after = path[cell, 0], 0.0, math.inf, 0.0, 0.0
@@ -81,22 +103,14 @@ def sum_residuals(
         align(block, extent, lengths, first, settings, guesses, moves, trail)
         take_results(block, lengths, first, costs)
         for index in range(first, stop):
-            lane, start, weight, step = index - first, starts[index], weights[index], 0
+            path, top, start = trail[:, index - first], n_rows - length, starts[index] * count
             if index >= n_series - n_priced:
-                own = values[start * count :]
-                _price_steps(trail[:, lane], n_rows - length, center, own, count, prices)
-            while trail[step, lane, 1] >= 0:
-                target = (trail[step, lane, 0] - n_rows + length) * count
-                source = (start + trail[step, lane, 1]) * count
-                channel = 0
-                while True:  # as a range, this would be vectorised, which is slow for few channels
-                    value, item = observed[np.uint64(source + channel)], np.uint64(target + channel)
-                    if value == value:
-                        sums[item] += weight * (value - center[item])
-                        counts[item] += weight
-                    if (channel := channel + 1) == count:
-                        break
-                step += 1
+                _price_steps(path, top, center, values[start:], count, prices)
+            x, weight = observed[start:], weights[index]
+            if count == 1:  # the same call, from which the compiler drops the channel loop
+                _add_residuals(path, top, center, x, 1, weight, sums, counts)
+            else:
+                _add_residuals(path, top, center, x, count, weight, sums, counts)
         if len(rates) and (stop % minibatch == 0 or stop == n_series):
             rate = rates[first // minibatch]
             for at in range(len(center)):

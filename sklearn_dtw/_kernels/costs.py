@@ -64,7 +64,6 @@ def cross_costs(
     values, starts, lengths = rows
     count = settings.n_channels
     block = block_for(rows, columns, settings)
-    no_moves = np.empty(0, np.uint8)
     lanes = lanes_of(block.edge)
     for first in range(0, len(columns[2]), lanes):
         n_columns = put_columns(block, columns, first, count)
@@ -79,7 +78,7 @@ def cross_costs(
                 extent = put_band(
                     block, n_rows, n_columns, shared, columns[2], first, settings.window
                 )
-            sweep(block, extent, settings, no_moves)
+            sweep(block, extent, settings, None)
             if is_even:  # all results stand in one slot, which is copied as a vector
                 for lane in range(lanes):
                     out[np.uint64(row), np.uint64(first + lane)] = result(block, lane, n_columns)
@@ -101,10 +100,9 @@ def paired_costs(
     For a cost above its limit, any number above that limit may be written. Takes `PRUNED`.
     """
     block = block_for(rows, columns, settings)
-    no_moves = np.empty(0, np.uint8)
     lanes = lanes_of(block.edge)
     for first in range(0, len(out), lanes):
         extent = put_pairs(block, rows, columns, first, settings, penalties)
         put_costs(block.limits, limits, first, block.units)
-        sweep(block, extent, settings, no_moves)
+        sweep(block, extent, settings, None)
         take_results(block, columns[2], first, out)

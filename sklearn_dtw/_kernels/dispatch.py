@@ -67,8 +67,12 @@ def _slim(builder: Any, kind: Any, value: Any) -> Any:
 
 
 def _sweep(typing_context: Any, block: Any, extent: Any, settings: Any, moves: Any) -> Any:
+    kinds = _signature(block[0].dtype == types.float32)
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        convention, kinds = context.call_conv, signature.args
+        convention = context.call_conv
+        if moves == types.none:
+            values = *values[:-1], context.get_constant_null(kinds[-1])
         address = builder.extract_value(values[2], Settings._fields.index("sweep"))
         function_type = convention.get_function_type(types.boolean, kinds)
         function = builder.inttoptr(address, function_type.as_pointer())
@@ -78,8 +82,9 @@ def _sweep(typing_context: Any, block: Any, extent: Any, settings: Any, moves: A
             convention.return_status_propagate(builder, status)
         return result
 
-    return types.boolean(*_signature(block[0].dtype == types.float32)), generate
+    return types.boolean(*kinds[:-1], moves if moves == types.none else kinds[-1]), generate
 
 
 # In a kernel, ``sweep(block, extent, settings, moves)`` runs the settings' own `fill_tables`.
+# `moves` is None unless the mode records them.
 sweep: Any = intrinsic(_sweep)

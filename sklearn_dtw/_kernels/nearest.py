@@ -41,7 +41,6 @@ def find_nearest(
     values, starts, lengths = centers
     count, sizes, k = settings.n_channels, series[2], len(starts)
     block = block_for(centers, series, settings)
-    no_moves = np.empty(0, np.uint8)
     lanes, scale, (factor, pad) = lanes_of(block.edge), cost_scale(block.units), margin
     least, second = np.empty(lanes), np.empty(lanes)
     best, ends = np.empty(lanes, np.int64), np.empty(lanes, np.int64)
@@ -70,7 +69,7 @@ def find_nearest(
                 extent = put_band(block, n_rows, n_columns, shared, sizes, first, settings.window)
             for lane in range(lanes):
                 block.limits[lane] = (least[lane] * factor + pad) * scale
-            if sweep(block, extent, settings, no_moves):
+            if sweep(block, extent, settings, None):
                 for lane in range(lanes):
                     cost, so_far, holder = result(block, lane, ends[lane]), least[lane], best[lane]
                     wins = (cost < so_far) | ((cost == so_far) & (row < holder))

@@ -120,7 +120,6 @@ def wanted_costs(
     values, starts, lengths = queries
     count, zero, n_references = settings.n_channels, np.int64(0), len(references[2])
     block = block_for(queries, references, settings)
-    no_moves = np.empty(0, np.uint8)
     lanes = lanes_of(block.edge)
     queue, limit = np.empty((3, lanes), np.int64), block.limits
     for query in range(len(starts)):
@@ -138,7 +137,7 @@ def wanted_costs(
             sizes, own_size = queue[2, :waiting], lengths[query : query + 1]
             n_columns = put_columns(block, (references[0], queue[1], sizes), zero, count)
             extent = put_band(block, n_rows, n_columns, own_size, sizes, zero, settings.window)
-            finished = sweep(block, extent, settings, no_moves)
+            finished = sweep(block, extent, settings, None)
             for lane in range(waiting):
                 cost = result(block, lane, sizes[lane]) if finished else math.inf
                 out[query, queue[0, lane]] = cost

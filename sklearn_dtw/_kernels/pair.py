@@ -85,7 +85,7 @@ def pair_cost(rows: np.ndarray, columns: np.ndarray, settings: Settings) -> floa
         return math.nan
     count = settings.n_channels
     block, extent, last = _put_pair(rows, columns, settings)
-    sweep(block, extent, settings, np.empty(0, np.uint8))
+    sweep(block, extent, settings, None)
     return result(block, last, len(columns) // count - last * extent.n_columns)
 
 
