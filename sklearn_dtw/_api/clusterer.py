@@ -23,7 +23,7 @@ from .._boundary.arrays import is_dask
 from .._boundary.dask_arrays import count_channels
 from .._boundary.features import check_like_fit, remember_input
 from .._boundary.row_chunks import row_chunks
-from .._boundary.series import Input, Reader, warn_if_one_series
+from .._boundary.series import Reader, warn_if_one_series
 from .._boundary.weighted_series import unwrap
 from .._engine.collection import Collection
 from .._engine.metric import Metric
@@ -104,10 +104,8 @@ class BaseClusterer(
         self._trust = None
         self._store_labels(fitted.labels.astype(np.int32, copy=False))
         self.inertia_ = fitted.inertia
-        self.medoid_indices_, self.n_iter_ = (
-            _for_every_cluster(fitted.medoids, centers),
-            fitted.n_iter,
-        )
+        self.medoid_indices_ = _for_every_cluster(fitted.medoids, centers)
+        self.n_iter_ = fitted.n_iter
         self._usual_distances = fitted.usual_distances
         if hasattr(self, "center_length"):
             self.center_length_ = self.center_length or self.cluster_centers_.shape[1]
@@ -150,17 +148,26 @@ class BaseClusterer(
         return self.fit(X, sample_weight=sample_weight).labels_
 
     def _for_all_rows(
-        self, method: Callable[[Predictor, Input], Any], X: Any, shape: Any, dtype: Any = float
+        self,
+        method: Callable[..., Any],
+        X: Any,
+        shape: Any,
+        dtype: Any = float,
+        options: Callable[[], dict[str, Any]] = dict,
     ) -> Any:
-        """Apply a method of `Predictor` whose result has `shape` for each row."""
+        """Apply a method of `Predictor` whose result has `shape` for each row.
+
+        Its further `options` may take long to make, and so are made once the input is checked.
+        """
         predictor, (X, _) = self._predictor(), unwrap(X)
         if is_dask(X):
             check_like_fit(self, X, count_channels(X))
-            return on_dask.map_rows(method, predictor, X, shape, dtype)
+            return on_dask.map_rows(partial(method, **options()), predictor, X, shape, dtype)
         chunks = list(row_chunks(X))
         for chunk in chunks:  # a bad row is reported before any long work
             data = predictor.read(*chunk)
         check_like_fit(self, X, data.series.n_channels)
+        method = partial(method, **options())
         if len(chunks) == 1:
             warn_if_one_series("X", data, predictor.centers.shapes)
             return method(predictor, data)
@@ -200,7 +207,9 @@ class BaseClusterer(
         training series bear out. Observed values and padding are kept, and so is the form
         of `X`.
         """
-        return self._for_all_rows(partial(Predictor.filled, filler=self._filler()), X, None)
+        return self._for_all_rows(
+            Predictor.filled, X, None, options=lambda: {"filler": self._filler()}
+        )
 
 
 def _for_every_cluster(medoids: np.ndarray, centers: Centers) -> np.ndarray:

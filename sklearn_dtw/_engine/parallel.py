@@ -24,6 +24,7 @@ PAIR_CELLS = 256
 LONG_CALL_CELLS = 2**29
 # A job of more chunks than this keeps all threads busy on its own.
 _CHUNKS_FOR_ALL_THREADS = 64
+_LARGE_SCALE = 32
 
 
 def chunks(cells: np.ndarray, scale: float = 1, multiple: int = LANES) -> list[slice]:
@@ -78,6 +79,13 @@ def map_chunks(
 ) -> list[Result]:
     """Cut items into `chunks`, and `run` a function on the slice of each."""
     return run(function, chunks(cells, scale, multiple), n_jobs, cells.sum(), scale)
+
+
+def map_large_chunks(
+    function: Callable[[slice], Result], cells: np.ndarray, n_jobs: int | None
+) -> list[Result]:
+    """`map_chunks` for a function with much work that does not grow with its chunk."""
+    return map_chunks(function, cells, n_jobs, _LARGE_SCALE)
 
 
 def side_by_side(

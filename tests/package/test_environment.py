@@ -196,7 +196,7 @@ LONG_WORK = {
     # In these, even the smallest kernel call is that long.
     "one distance": (lambda X: sd.dtw(*X), (2, 500_000)),
     "one path": (lambda X: sd.dtw_path(*X), (2, 60_000, 16)),
-    "one matrix": (lambda X: sd.pairwise_dtw(X, n_jobs=2), (24, 500_000)),
+    "one matrix": (lambda X: sd.pairwise_dtw(X, n_jobs=2), (12, 500_000)),
     "one mean": (lambda X: sd.dtw_mean(X, init=X[0], method="mm"), (8, 25_000, 16)),
     "one mean in threads": (
         lambda X: sd.dtw_mean(X, init=X[0], method="mm", n_jobs=2),

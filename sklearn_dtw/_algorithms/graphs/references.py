@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._engine.collection import Collection
 from ..._engine.metric import Metric
-from ..._engine.parallel import PAIR_CELLS, map_chunks
+from ..._engine.parallel import PAIR_CELLS, map_large_chunks
 from .neighborhoods import Neighborhood, least, local_scales, neighborhoods
 from .shortlists import Shortlists
 from .views import Viewer, Views, chosen_distances, distances, take
@@ -23,9 +23,6 @@ _VOTE_POWER = 8
 _MOST_TUNING_ROWS = 2000
 # A quick search measures this many references.
 _SHORTLIST = 32
-
-# Speed only: a chunk of queries also has work that does not grow with its size.
-_CHUNK_SCALE = 32
 
 
 def view_weights(neighborhoods: Sequence[Neighborhood], codes: np.ndarray) -> np.ndarray:
@@ -126,7 +123,7 @@ class References(NamedTuple):
             return nearest, np.take_along_axis(chosen, columns, axis=1)
 
         cells = self.viewer.cells(series.n_channels) * n_measured + PAIR_CELLS * n_references
-        parts = map_chunks(search, np.full(len(series), cells), n_jobs, _CHUNK_SCALE)
+        parts = map_large_chunks(search, np.full(len(series), cells), n_jobs)
         nearest, references = map(np.concatenate, zip(*parts, strict=True))
         return nearest, references
 
