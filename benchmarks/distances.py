@@ -11,7 +11,7 @@ from .measure import seconds, show
 from .sources import unpadded, walks
 
 # Peers get only as many series as make about this many cells, and are timed per pair.
-_PEER_CELLS = 4e7
+_PEER_CELLS = 1e8
 
 
 def _pairwise_row(title, X, **options):

@@ -58,9 +58,9 @@ def many(sources):
     show("seconds, index", time, adjusted_rand_score(y, model.labels_))
 
 
-def _compare(sources, names, models):
+def _compare(data_sets, models):
     rows = []
-    for data in sources.sets(names):
+    for data in data_sets:
         X = sd.SeriesScaler().fit_transform(data.X)
         for make in models if not rows else []:
             make(3).fit(X[:40])
@@ -70,19 +70,20 @@ def _compare(sources, names, models):
 
 
 def clusterers(sources):
-    """all five with default settings, on the sets that no constant of theirs was chosen on"""
+    """all five with default settings, on the held-out sets of at most 200,000 values"""
     seeded = sd.DTWSpectralClustering, sd.DTWKMeans, sd.DTWKLMedian, sd.DTWKMedoids
     models = [lambda k, kind=kind: kind(k, random_state=0) for kind in seeded]
     models.append(sd.DTWAgglomerativeClustering)
-    show("clusterer", "mean index", "seconds in all")
-    for make, *figures in zip(models, *_compare(sources, HELD_OUT, models), strict=True):
+    small = [data for data in sources.sets(HELD_OUT) if data.X.size <= 200_000]
+    show(f"clusterer, {len(small)} sets", "mean index", "seconds in all")
+    for make, *figures in zip(models, *_compare(small, models), strict=True):
         show(type(make(2)).__name__, *figures)
 
 
 def medians(sources):
     """the mean adjusted Rand index of DTWKLMedian on all sets, for two seeds"""
     models = [lambda k, seed=seed: sd.DTWKLMedian(k, random_state=seed) for seed in range(2)]
-    show("mean index", *_compare(sources, TUNING + HELD_OUT, models)[0])
+    show("mean index", *_compare(sources.sets(TUNING + HELD_OUT), models)[0])
 
 
 TABLES = [clean, cycles, many, clusterers, medians]
