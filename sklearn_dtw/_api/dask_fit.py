@@ -27,6 +27,10 @@ from . import on_dask
 from .in_memory import Fitted
 from .predictor import Predictor
 
+# Up to this many rows, each pass brings their labels. More are gathered when they are read,
+# by which time the data may be gone.
+_MOST_EAGER_LABELS = 2**24
+
 
 @dataclass(frozen=True)
 class _Pass(Averaged):
@@ -34,6 +38,7 @@ class _Pass(Averaged):
     which is all that it takes to find new places for empty clusters."""
 
     medoids: np.ndarray  # rows of the whole array, or -1
+    all_labels: np.ndarray  # empty if they were left on the workers
 
 
 class _Few(NamedTuple):
@@ -49,7 +54,9 @@ def _joined(parts: tuple[_Few, ...]) -> _Few:
     return _Few(join(summaries), np.concatenate(labels), np.concatenate(losses))
 
 
-def _visit(predictor: Predictor, averages: bool, chunk: Any, weights: Any, first: int) -> tuple:
+def _visit(
+    predictor: Predictor, averages: bool, sends_labels: bool, chunk: Any, weights: Any, first: int
+) -> tuple:
     """Label one chunk and, if it `averages`, align its series to their centres."""
     data, centers = predictor.read(chunk, first), predictor.centers
     weights, k = check.read_weights(weights, len(data), first), len(centers.shapes)
@@ -80,6 +87,7 @@ def _visit(predictor: Predictor, averages: bool, chunk: Any, weights: Any, first
         _Few(typical, labels[is_typical], losses[is_typical]),
         inertia,
         sums,
+        labels[: len(labels) * sends_labels].astype(np.int32),
     )
 
 
@@ -92,8 +100,11 @@ class _OnChunks(MajorizeMinimize):
 
     def label(self, data: Weighted, centers: list[np.ndarray], last: Any = None) -> _Pass:
         moved = replace(self.predictor.centers, shapes=Collection.of(centers), n_jobs=1)
-        visit = partial(_visit, replace(self.predictor, centers=moved), self.averages)
-        extremes, typical, inertias, sums = zip(*self.chunks.map(visit).compute(), strict=True)
+        options = self.averages, len(self.chunks.series) <= _MOST_EAGER_LABELS
+        visit = partial(_visit, replace(self.predictor, centers=moved), *options)
+        extremes, typical, inertias, sums, sent = zip(
+            *self.chunks.map(visit).compute(), strict=True
+        )
         (few, labels, losses), best = _joined(extremes), _joined(typical)
         parts = (
             [found[label] for found in sums if label in found] for label in range(len(centers))
@@ -104,7 +115,7 @@ class _OnChunks(MajorizeMinimize):
         state = Weighted(few.series, few.weights), centers, labels, losses, losses
         found = typical_members(best.summary.series, best.labels, best.losses, k=len(centers))
         medoids = np.where(found >= 0, best.summary.rows[found], -1)
-        return _Pass(*state, sum(inertias), 0, means, medoids)
+        return _Pass(*state, sum(inertias), 0, means, medoids, np.concatenate(sent))
 
     def update(self, state: Clustering) -> list[np.ndarray]:
         assert isinstance(state, _Pass)
@@ -142,5 +153,6 @@ def fit_on_dask(X: Any, sample_weight: Any, read: Reader, method: Method, job: J
         state = rule.label(data, start.centers).after(start.n_iter)
     assert isinstance(state, _Pass)
     centers = replace(centers, shapes=Collection.of(state.centers))
-    labels = on_dask.map_rows(Predictor.labels, Predictor(centers, read), X, (), np.int32)
+    if len(labels := state.all_labels) == 0:
+        labels = on_dask.map_rows(Predictor.labels, Predictor(centers, read), X, (), np.int32)
     return Fitted(centers, labels, state.inertia, state.medoids, state.n_iter)

@@ -8,13 +8,9 @@ from sklearn.base import TransformerMixin
 from .._boundary.arrays import is_dask
 from .._boundary.weighted_series import unwrap
 
-# Up to here, labels are gathered at once: the data may be gone or changed by the time they
-# are read.
-_MOST_EAGER_LABELS = 2**24
-
 
 class LazyLabels:
-    """Gathers very many `labels_` only when they are first read, or when the model is saved.
+    """Gathers lazy `labels_` when they are first read, or when the model is saved.
 
     It is no property, since a notebook reads every property to display a model.
     """
@@ -22,8 +18,6 @@ class LazyLabels:
     def _store_labels(self, labels: Any) -> None:
         for name in "labels_", "_lazy_labels":
             vars(self).pop(name, None)
-        if is_dask(labels) and len(labels) <= _MOST_EAGER_LABELS:
-            labels = labels.compute()
         setattr(self, "_lazy_labels" if is_dask(labels) else "labels_", labels)
 
     def _gather_labels(self) -> None:

@@ -191,7 +191,7 @@ def counted(rng):
 
 @each_clusterer
 def test_very_many_labels_are_gathered_once_and_only_when_asked_for(kind, counted, monkeypatch):
-    monkeypatch.setattr("sklearn_dtw._api.lazy._MOST_EAGER_LABELS", 10)
+    monkeypatch.setattr("sklearn_dtw._api.dask_fit._MOST_EAGER_LABELS", 10)
     X, lazy, reads = counted
     model = kind(3, random_state=0).fit(X[:30]).fit(lazy)
     expected = model.predict(X)
@@ -214,7 +214,7 @@ def test_labels_outlive_the_data(counted):
 
 
 def test_a_saved_model_holds_its_labels_and_nothing_of_dask(counted, monkeypatch):
-    monkeypatch.setattr("sklearn_dtw._api.lazy._MOST_EAGER_LABELS", 10)
+    monkeypatch.setattr("sklearn_dtw._api.dask_fit._MOST_EAGER_LABELS", 10)
     X, lazy, _ = counted
     model = sd.DTWKMeans(3, random_state=0).fit(lazy)
     saved = pickle.dumps(model)
@@ -226,7 +226,7 @@ def test_what_a_pass_sends_back_does_not_grow_with_the_rows(rng):
     def bytes_of_a_visit(n_rows):
         X = rng.random((n_rows, 4))
         predictor = sd.DTWKMeans(2, random_state=0).fit(X[:20])._predictor()
-        return len(pickle.dumps(dask_fit._visit(predictor, True, X, np.ones(n_rows), 0)))
+        return len(pickle.dumps(dask_fit._visit(predictor, True, False, X, np.ones(n_rows), 0)))
 
     assert bytes_of_a_visit(20_000) < 1.5 * bytes_of_a_visit(200)
 
