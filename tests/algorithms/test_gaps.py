@@ -277,3 +277,11 @@ def test_a_series_of_two_values_keeps_its_own_level(rng, fitted):
     far = np.full((1, 20), np.nan)
     far[0, [3, -1]] = 1e6, 1e6 + 1
     assert_allclose(fitted(rng.standard_normal((60, 20)))(far), 1e6, atol=5)
+
+
+def test_fills_scale_with_the_data_when_all_other_series_are_flat(rng):
+    X = [rng.standard_normal((n, 2)) + 40 * (row % 2) for row, n in enumerate([1, 1, 1, 1, 1, 7])]
+    X[-1][4, 0] = np.nan
+    batches = [[scale * x for x in X] for scale in (1, 2.0**-40)]
+    plain, small = (DTWKMeans(2, random_state=0).fit(one).fill_gaps(one)[-1] for one in batches)
+    assert_allclose(small * 2.0**40, plain, rtol=1e-9)

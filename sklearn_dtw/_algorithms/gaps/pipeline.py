@@ -41,7 +41,14 @@ class Filler:
 
     @classmethod
     def of(cls, donors: Collection, counts: DonorCounts, metric: Metric) -> "Filler":
-        units = [np.median(one[one > 0]) if one.any() else 1.0 for one in deviations(donors).T]
+        # Where all donors are flat, their levels give the unit, which must scale with the data.
+        sizes = zip(deviations(donors).T, donors.values[donors.starts].T, strict=True)
+        units = [
+            np.median(spreads[spreads > 0])
+            if spreads.any()
+            else np.ptp(levels) or abs(levels[0]) or 1.0
+            for spreads, levels in sizes
+        ]
         were_seen = Collection(
             ~np.isnan(donors.unfilled().values) * 1.0, donors.starts, donors.lengths
         )
