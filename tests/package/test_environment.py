@@ -244,6 +244,7 @@ def endings(tmp_path_factory):
 
         X = data_for("pairwise")  # the children inherit the compiled kernels
         sd.DTWKMeans(2).fit(X), sd.DTWKLMedian(2).fit(X), sd.dtw_path(X[0], X[1])
+        sd.DTWKMeans(8).fit(data_for("pairwise", n=400, length=200))  # large enough to search
         wide = X[:, :, None].repeat(16, axis=2)
         sd.dtw(X[0], X[1]), sd.dtw_path(*wide[:2]), sd.dtw_mean(wide), sd.simplify(wide[0], 2, p=3)
         for name in LONG_WORK:
