@@ -23,6 +23,14 @@ def seconds(function):
     return min(timeit.repeat(function, number=number, repeat=2 if first > 0.2 else 6)) / number
 
 
+def briefly(function):
+    """Return the best time of the calls that fit in 50 ms, for a function that is compiled."""
+    times = [once(function)[0]]
+    while sum(times) < 0.05:
+        times.append(once(function)[0])
+    return min(times)
+
+
 def geometric_mean(values):
     return float(np.exp(np.nanmean(np.log(values))))
 

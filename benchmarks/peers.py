@@ -74,6 +74,17 @@ def pairwise(X, p=2, window=None, penalty=0):
     return calls
 
 
+def penalised(X, penalty):
+    """Every peer that can charge for a step off the diagonal, on one channel and one length."""
+    flat = np.ascontiguousarray(X[:, :, 0])
+    return pairwise(X, penalty=penalty) | {
+        "dtaidistance": partial(
+            dtw.distance_matrix_fast, flat, penalty=math.sqrt(penalty), parallel=False
+        ),
+        "tsdistances": partial(tsdistances.adtw_distance, flat, None, 1.0, penalty, False),
+    }
+
+
 def pair(x, y):
     return {
         "aeon": partial(aeon.distances.dtw_distance, x, y),
