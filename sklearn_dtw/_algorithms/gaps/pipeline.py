@@ -71,7 +71,7 @@ class Filler:
         series = as_collection(x)
         each = series.take(np.tile(np.arange(len(x)), len(guides)))
         guides = guides.reshape(-1, series.n_channels)
-        bent = bridged(each, guides.copy()).values
+        bent = bridged(each, guides).values
         fillings = np.concatenate([interpolated(series).values, bent, guides])
         return fillings.reshape(N_METHODS, *x.shape) * self.units + levels
 

@@ -5,8 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..._kernels.gaps import bridging
-from ..collection import Collection, frozen
+from ..collection import Collection, frozen, starts_of
 from ..scaling import variances
+
+# This changes results: how much a term that involves a gap counts in fitting a residual's model.
+_GAP_WEIGHT = 0.02
 
 
 def interpolated(series: Collection) -> Collection:
@@ -43,10 +46,34 @@ def deviations(series: Collection) -> np.ndarray:
     return np.sqrt(np.column_stack([variances(channel) for channel in channels]))
 
 
+def _likeliest(residuals: Collection, gaps: np.ndarray) -> np.ndarray:
+    """Return what each one-channel series' autoregressive model expects at the flat `gaps`."""
+    values, lines = residuals.values.ravel(), interpolated(residuals).values.ravel()
+    bounds, lags = np.append(residuals.starts, len(values)), np.arange(bridging.ORDER + 1)
+    weights, taps = np.ones(len(values)), np.zeros((len(residuals), 2 * len(lags)))
+    weights[gaps], taps[:, 0] = _GAP_WEIGHT, 1
+    bridging.fit_taps(bounds, lines, lines.copy(), weights, taps)
+    models = taps.take(lags[:, None] + lags, axis=1)
+    models *= taps[:, lags, None]
+    band, out = np.zeros((len(gaps), len(lags))), np.zeros(len(gaps) + bridging.ORDER)
+    bridging.expect_gaps(bounds, values, gaps, models.cumsum(axis=1), band, out)
+    return out[: len(gaps)]
+
+
 def bridged(series: Collection, guides: np.ndarray) -> Collection:
-    """Fill the series along guides that lie end to end, in the guides' buffer."""
-    scratch = np.empty((bridging.SCRATCH_ROWS, series.lengths.max()))
-    model = np.empty(bridging.MODEL_SHAPE)
-    values = frozen(series.values)
-    bridging.bridge(values, series.starts, series.lengths, guides, scratch, model)
-    return Collection.end_to_end(guides, series.lengths)
+    """Fill the series along guides that lie end to end, and are bent to meet the gaps' edges.
+
+    A gap gets the guide, plus the mean residual, plus the likeliest departure from that mean.
+    """
+    # Each channel of each series is handled as a series of its own.
+    filled, lengths = series.compact().values, np.tile(series.lengths, series.n_channels)
+    residuals, starts = (filled - guides).T.ravel(), starts_of(lengths)
+    gaps = np.flatnonzero(np.isnan(residuals))
+    n_gaps = np.diff(np.searchsorted(gaps, starts), append=len(gaps))
+    residuals[gaps] = 0
+    means = np.add.reduceat(residuals, starts) / (lengths - n_gaps)
+    residuals -= means.repeat(lengths)
+    residuals[gaps] = np.nan
+    bends = means.repeat(n_gaps) + _likeliest(Collection(residuals[:, None], starts, lengths), gaps)
+    filled.T.flat[gaps] = guides.T.flat[gaps] + bends
+    return Collection.end_to_end(filled, series.lengths)

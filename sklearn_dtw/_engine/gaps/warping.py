@@ -34,7 +34,8 @@ def warp_times(
     """
     paths = find_paths(guides, series, metric.skipping_gaps(), penalties, guesses)
     reaches = np.maximum((_SMOOTHING * series.lengths).astype(np.int64), 1)
-    times, scratch = np.empty(series.lengths.sum()), np.empty((2, series.lengths.max()))
+    times, longest = np.empty(series.lengths.sum()), series.lengths.max()
+    scratch = *np.empty((2, longest), np.int64), np.zeros(longest + 2 * reaches.max() + 2)
     warping.smooth_times(series.packed, series.n_channels, *paths[:3], reaches, *scratch, times)
     return times
 

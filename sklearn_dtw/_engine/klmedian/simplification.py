@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..._kernels.klmedian import long_series
-from ..._kernels.klmedian.simplification import MEAN, MEDIAN, VERTEX, split_into_runs
+from ..._kernels.klmedian.simplification import Scratch, split_into_runs
+from ..._kernels.vector import LANES
 from ..collection import Collection, frozen, starts_of
 from ..limits import check_simplification
 from ..parallel import map_chunks
@@ -15,28 +16,31 @@ from .medians import power_centers
 _CELLS_PER_MERGE = 2000  # speed only: what merging two runs costs, in table cells
 
 
-def _kind(p: float, n_channels: int) -> int:
-    return MEAN if p == 2 else MEDIAN if p == 1 and n_channels == 1 else VERTEX
-
-
 def is_cubic(p: float, n_channels: int) -> bool:
     """Tell whether each run needs a search for its best point."""
-    return _kind(p, n_channels) == VERTEX
+    return p != 2 and (p, n_channels) != (1, 1)
 
 
 def _shorten(series: Collection, length: int, p: float) -> np.ndarray:
     """Return `length` points for each of some longer series, end to end."""
     series = series.compact()  # the runs must tile the buffer, which may be reordered
-    values, kind = series.values, _kind(p, series.n_channels)
+    values, m, width = series.values, series.lengths.max(), length + -length % LANES
+    by_vertex = is_cubic(p, series.n_channels)
+    best, choices = np.empty((2, m * width))
+    scratch = Scratch(best, choices, np.empty(width), np.empty(m), np.zeros(m, np.int64))
     sizes, vertices = np.empty((2, len(series), length), np.int64)
-    split_into_runs(frozen(values), series.starts, series.lengths, kind, p, sizes, vertices)
+    split_into_runs(
+        frozen(values), series.starts, series.lengths, p,
+        True if p == 2 else None,
+        None if p == 2 or by_vertex else tuple(np.empty((2, m), np.int64)),
+        np.empty((m, m)) if by_vertex else None,
+        scratch, sizes, vertices,
+    )  # fmt: skip
     sizes = sizes.ravel()
-    if kind == MEAN:
+    if p == 2:
         return np.add.reduceat(values, starts_of(sizes)) / sizes[:, None]
     picked = values[(series.starts[:, None] + vertices).ravel()]
-    if kind == MEDIAN:
-        return picked
-    return power_centers(values, np.ones(len(values)), sizes, p, picked)
+    return power_centers(values, np.ones(len(values)), sizes, p, picked) if by_vertex else picked
 
 
 def check_simplifiable(series: Collection, length: int, p: float) -> None:

@@ -1,35 +1,18 @@
-"""Closing gaps: by straight lines, or along a guide that is bent to meet their edges.
+"""Closing gaps: by straight lines, or by what an autoregressive model expects in them.
 
-Each channel of each series is handled on its own, as a strided view with NaN for gaps.
+The kernels call no helpers, since a helper is compiled once alone and again in its caller.
 """
 
 import numpy as np
 
-from ..jit import helper, kernel
+from ..jit import kernel
 
-# The residual from a guide is modelled as autoregressive, of this order.
-_ORDER = 3
+# These change results. The order of the model:
+ORDER = 3
 # Higher lags are estimated from one series only, so they are shrunk.
 _SHRINKAGE = 0.9
-# How much a term that involves a gap counts in the estimate.
-_GAP_WEIGHT = 0.02
 # What is left under this share of the energy is rounding, and is not modelled.
 _NOISE = 1e-9
-SCRATCH_ROWS, MODEL_SHAPE = 5 + _ORDER, (_ORDER + 2, _ORDER + 1)
-
-
-@helper
-def _draw_lines(x: np.ndarray, out: np.ndarray) -> None:
-    last = -1
-    for step in range(len(x) + 1):
-        if step < len(x) and x[step] != x[step]:
-            continue
-        low, high = x[last if last >= 0 else step], x[step if step < len(x) else last]
-        for between in range(last + 1, step):
-            out[between] = low + (between - last) / (step - last) * (high - low)
-        if step < len(x):
-            out[step] = high
-        last = step
 
 
 @kernel
@@ -40,112 +23,97 @@ def interpolate(
     for index in range(len(starts)):
         start, stop = starts[index], starts[index] + lengths[index]
         for channel in range(values.shape[1]):
-            _draw_lines(values[start:stop, channel], out[start:stop, channel])
-
-
-@helper
-def _fit_model(residual: np.ndarray, scratch: np.ndarray, model: np.ndarray) -> None:
-    """Fit by Burg's method, and leave the inverse covariance in `model`.
-
-    Its entry for two steps is ``model[margin, lag]``, where the margin is the number of
-    steps between the pair and the nearer end of the series, up to the order.
-    """
-    forward, backward, weights = scratch[0], scratch[1], scratch[2]
-    taps, n = model[_ORDER + 1], len(residual)
-    _draw_lines(residual, forward)
-    for step in range(n):
-        backward[step] = forward[step]
-        weights[step] = 1.0 if residual[step] == residual[step] else _GAP_WEIGHT
-    for lag in range(_ORDER + 1):
-        taps[lag] = lag == 0
-    floor = 0.0
-    for order in range(1, min(_ORDER, n // 2) + 1):
-        cross = energy = 0.0
-        for step in range(n - order):
-            ahead, behind = forward[step + order], backward[step]
-            weights[step] = min(weights[step], weights[step + 1])
-            cross += weights[step] * ahead * behind
-            energy += weights[step] * (ahead * ahead + behind * behind)
-        if order == 1:
-            floor = _NOISE * energy
-        reflection = -2 * cross / (energy + floor) if floor > 0 else 0.0
-        reflection *= _SHRINKAGE if order > 1 else 1.0
-        for step in range(n - order):
-            ahead, behind = forward[step + order], backward[step]
-            forward[step + order] = ahead + reflection * behind
-            backward[step] = behind + reflection * ahead
-        for lag in range(order // 2 + 1):
-            low, high = taps[lag], taps[order - lag]
-            taps[lag], taps[order - lag] = (low + reflection * high, high + reflection * low)
-    for lag in range(_ORDER + 1):
-        total = 0.0
-        for margin in range(_ORDER + 1):
-            if margin + lag <= _ORDER:
-                total += taps[margin] * taps[margin + lag]
-            model[margin, lag] = total
-
-
-@helper
-def _expect_gaps(
-    residual: np.ndarray, model: np.ndarray, band: np.ndarray, out: np.ndarray
-) -> None:
-    """Solve for the likeliest residual in the gaps, by banded Gaussian elimination."""
-    n = len(residual)
-    for step in range(n):
-        out[step] = 0.0
-        if residual[step] == residual[step]:
-            continue
-        for lag in range(_ORDER + 1):
-            band[lag, step] = 0.0
-        for other in range(max(step - _ORDER, 0), min(step + _ORDER + 1, n)):
-            margin = min(min(step, other), n - 1 - max(step, other))
-            entry = model[min(margin, _ORDER), abs(other - step)]
-            if residual[other] == residual[other]:
-                out[step] -= entry * residual[other]
-            elif other >= step:
-                band[other - step, step] = entry
-        for above in range(max(step - _ORDER, 0), step):
-            if residual[above] != residual[above]:
-                factor = band[step - above, above] / band[0, above]
-                out[step] -= factor * out[above]
-                for lag in range(step - above, _ORDER + 1):
-                    band[lag - step + above, step] -= factor * band[lag, above]
-    for step in range(n - 1, -1, -1):
-        if residual[step] != residual[step]:
-            for lag in range(1, min(_ORDER + 1, n - step)):
-                out[step] -= band[lag, step] * out[step + lag]
-            out[step] /= band[0, step]
+            last, low = start - 1, np.nan
+            for step in range(start, stop + 1):
+                high = values[np.uint64(step), channel] if step < stop else low
+                if high == high:
+                    low = low if last >= start else high
+                    for between in range(last + 1, step):
+                        share = (between - last) / (step - last)
+                        out[np.uint64(between), channel] = low + share * (high - low)
+                    if step < stop:
+                        out[np.uint64(step), channel] = high
+                    last, low = step, high
 
 
 @kernel
-def bridge(
-    values: np.ndarray,
-    starts: np.ndarray,
-    lengths: np.ndarray,
-    guides: np.ndarray,
-    scratch: np.ndarray,
-    model: np.ndarray,
+def fit_taps(
+    bounds: np.ndarray,
+    forward: np.ndarray,
+    backward: np.ndarray,
+    weights: np.ndarray,
+    taps: np.ndarray,
 ) -> None:
-    """Replace guides, which lie end to end, with the series as filled along them.
+    """Fit a model by Burg's method to each run of values between two bounds.
 
-    A gap gets the guide, plus the mean residual, plus the likeliest departure from that mean.
+    `forward` and `backward` start as the values, and each row of `taps` as 1, 0, 0, ...
     """
-    written = 0
-    for index in range(len(starts)):
-        start, n = starts[index], lengths[index]
-        residual, bend = scratch[3, :n], scratch[0]
-        for channel in range(values.shape[1]):
-            x = values[start : start + n, channel]
-            guide = guides[written : written + n, channel]
-            level = count = 0.0
-            for step in range(n):
-                if x[step] == x[step]:
-                    count += 1
-                    level += (x[step] - guide[step] - level) / count
-            for step in range(n):
-                residual[step] = x[step] - guide[step] - level
-            _fit_model(residual, scratch, model)
-            _expect_gaps(residual, model, scratch[4:], bend)
-            for step in range(n):
-                guide[step] = x[step] if x[step] == x[step] else guide[step] + level + bend[step]
-        written += n
+    for index in range(len(taps)):
+        start, stop, floor = bounds[index], bounds[index + 1], 0.0
+        for order in range(1, ORDER + 1):
+            if 2 * order > stop - start:
+                break
+            cross = energy = 0.0
+            for step in range(start, stop - order):
+                here = np.uint64(step)
+                ahead, behind = forward[np.uint64(step + order)], backward[here]
+                own, following = weights[here], weights[np.uint64(step + 1)]
+                weights[here] = weight = own if own < following else following
+                cross += weight * ahead * behind
+                energy += weight * (ahead * ahead + behind * behind)
+            if order == 1:
+                floor = _NOISE * energy
+            reflection = -2 * cross / (energy + floor) if floor > 0 else 0.0
+            reflection *= _SHRINKAGE if order > 1 else 1.0
+            for step in range(start, stop - order):
+                ahead, behind = forward[np.uint64(step + order)], backward[np.uint64(step)]
+                forward[np.uint64(step + order)] = ahead + reflection * behind
+                backward[np.uint64(step)] = behind + reflection * ahead
+            for lag in range(order // 2 + 1):
+                low, high = taps[index, lag], taps[index, order - lag]
+                taps[index, lag] = low + reflection * high
+                taps[index, order - lag] = high + reflection * low
+
+
+@kernel
+def expect_gaps(
+    bounds: np.ndarray,
+    values: np.ndarray,
+    gaps: np.ndarray,
+    models: np.ndarray,
+    band: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Write the likeliest value at each of the `gaps`, by banded Gaussian elimination.
+
+    The inverse covariance of two steps is ``models[run, margin, lag]``, where the margin is the
+    number of steps between the pair and the nearer end of the run, up to the order. `band` and
+    `out` start as zeros, and `out` has `ORDER` spare entries.
+    """
+    run = 0
+    for row in range(len(gaps)):
+        step, total, column = gaps[row], 0.0, 0
+        while step >= bounds[run + 1]:
+            run += 1
+        before, after = step - bounds[run], bounds[run + 1] - 1 - step
+        for offset in range(-ORDER, ORDER + 1):
+            margin = min(before + min(offset, 0), after - max(offset, 0))
+            if margin >= 0:
+                entry = models[np.uint64(run), np.uint64(min(margin, ORDER)), abs(offset)]
+                value = values[np.uint64(step + offset)]
+                if value == value:
+                    total -= entry * value
+                elif offset >= 0:
+                    band[row, np.uint64(column)], column = entry, column + 1
+        for lag in range(ORDER, 0, -1):
+            if lag <= row:
+                factor = band[row - lag, lag] / band[row - lag, 0]
+                total -= factor * out[row - lag]
+                for column in range(lag, ORDER + 1):
+                    band[row, column - lag] -= factor * band[row - lag, column]
+        out[row] = total
+    for row in range(len(gaps) - 1, -1, -1):
+        total = out[row]
+        for lag in range(ORDER, 0, -1):
+            total -= band[row, lag] * out[row + lag]
+        out[row] = total / band[row, 0]

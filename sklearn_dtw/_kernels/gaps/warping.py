@@ -3,30 +3,8 @@
 import numpy as np
 
 from ..block import Packed
-from ..jit import helper, kernel
+from ..jit import kernel
 from ..resampling import copy_at
-
-
-@helper
-def _spread_over_gaps(shifts: np.ndarray, matches: np.ndarray, length: int) -> None:
-    """Turn sums of shifts into means, and draw straight lines where there are none."""
-    shifts[0] = shifts[length - 1] = 0.0
-    last = 0
-    for step in range(1, length):
-        if matches[step] or step == length - 1:
-            shifts[step] /= max(matches[step], 1.0)
-            for between in range(last + 1, step):
-                share = (between - last) / (step - last)
-                shifts[between] = shifts[last] + share * (shifts[step] - shifts[last])
-            last = step
-
-
-@helper
-def _mirrored(shifts: np.ndarray, length: int, step: int) -> float:
-    """Continue the shifts past each end with the opposite sign, so that their mean there is 0."""
-    if step < 0:
-        return -shifts[min(-step, length - 1)]
-    return shifts[step] if step < length else -shifts[max(2 * (length - 1) - step, 0)]
 
 
 @kernel
@@ -37,35 +15,46 @@ def smooth_times(
     series_steps: np.ndarray,
     sizes: np.ndarray,
     reaches: np.ndarray,
+    firsts: np.ndarray,
+    lasts: np.ndarray,
     shifts: np.ndarray,
-    matches: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """Write the guide's time for each step of each series, averaged over `reaches` each way.
 
-    Only observed steps say how time is warped: a path is arbitrary inside a gap.
+    Only observed steps say how time is warped: a path is arbitrary inside a gap, so the shifts
+    run straight across it. `shifts` has room for a reach and a step on either side.
     """
     values, starts, lengths = series
     read = written = 0
     for index in range(len(starts)):
-        length, reach = lengths[index], reaches[index]
+        length, reach, size = lengths[index], reaches[index], sizes[index]
+        for cell in range(size):
+            back, forth = np.uint64(read + cell), np.uint64(read + size - 1 - cell)
+            firsts[np.uint64(series_steps[back])] = guide_steps[back]
+            lasts[np.uint64(series_steps[forth])] = guide_steps[forth]
+        last, low, end = 0, 0.0, length - 1
+        shifts[reach] = 0.0
+        for step in range(1, length):
+            seen, place = step == end, (starts[index] + step) * n_channels
+            for entry in range(place, place + n_channels):
+                seen |= values[np.uint64(entry)] == values[np.uint64(entry)]
+            if seen:
+                middle = (firsts[np.uint64(step)] + lasts[np.uint64(step)]) / 2
+                shifts[np.uint64(reach + step)] = high = middle - step if step < end else 0.0
+                for between in range(last + 1, step):
+                    share = (between - last) / (step - last)
+                    shifts[np.uint64(reach + between)] = low + share * (high - low)
+                last, low = step, high
+        # The shifts go on past each end with the opposite sign, so that their mean there is 0.
+        for step in range(1, reach + 1):
+            shifts[np.uint64(reach - step)] = -shifts[np.uint64(reach + step)]
+            shifts[np.uint64(reach + end + step)] = -shifts[np.uint64(reach + end - step)]
+        total, width = 0.0, 2 * reach + 1
         for step in range(length):
-            shifts[step] = matches[step] = 0.0
-        for cell in range(read, read + sizes[index]):
-            step, seen = series_steps[cell], False
-            for channel in range(n_channels):
-                value = values[(starts[index] + step) * n_channels + channel]
-                seen |= value == value
-            shifts[step] += guide_steps[cell] - step
-            matches[step] += seen
-        read += sizes[index]
-        _spread_over_gaps(shifts, matches, length)
-        total = 0.0
-        for step in range(length):
-            out[written + step] = step + total / (2 * reach + 1)
-            total += _mirrored(shifts, length, step + reach + 1)
-            total -= _mirrored(shifts, length, step - reach)
-        written += length
+            out[np.uint64(written + step)] = step + total / width
+            total += shifts[np.uint64(step + width)] - shifts[np.uint64(step)]
+        read, written = read + size, written + length
 
 
 @kernel

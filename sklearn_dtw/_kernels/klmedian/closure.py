@@ -3,7 +3,7 @@
 import numpy as np
 from numba import types
 
-from ..jit import helper, kernel
+from ..jit import kernel, lean_helper
 from ..vector import LANES, Buffer, Index, Vector, vector_code
 
 
@@ -12,7 +12,7 @@ def _offer(table: Buffer, slot: Index, to_via: Vector, onward_slot: Index) -> No
     table[slot] = (to_via + table[onward_slot]).at_most(table[slot]).value
 
 
-@helper
+@lean_helper
 def _shorten(table: np.ndarray, width: int, start: int, via: int) -> None:
     to_via, n_slots = table[start * width + via], width // LANES
     for slot in range(n_slots):

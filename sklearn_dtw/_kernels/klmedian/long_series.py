@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..jit import helper, kernel
+from ..jit import kernel, lean_helper
 from ..power import TIE
 
 
@@ -26,7 +26,7 @@ def count_turns(x: np.ndarray, swings: np.ndarray) -> int:
     return most
 
 
-@helper
+@lean_helper
 def _set_price(prices: np.ndarray, winners: np.ndarray, run: int, price: float) -> None:
     """Change one price in a tournament, whose first node names the cheapest run."""
     prices[run], node = price, (len(prices) + run) // 2
@@ -35,7 +35,7 @@ def _set_price(prices: np.ndarray, winners: np.ndarray, run: int, price: float) 
         winners[node], node = right if prices[right] * TIE < prices[left] else left, node // 2
 
 
-@helper
+@lean_helper
 def _merging_price(means: np.ndarray, sizes: np.ndarray, run: int) -> float:
     """Return Ward's rise in the sum of squares if a run is merged with the next."""
     following, squared = run + sizes[run], 0.0

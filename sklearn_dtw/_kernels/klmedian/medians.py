@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..jit import helper, kernel
+from ..jit import kernel, lean_helper
 
 _MAX_STEPS = 100
 _TOLERANCE = 1e-6
 
 
-@helper
+@lean_helper
 def _survey(
     points: np.ndarray, weights: np.ndarray, p: float, at: np.ndarray, step: np.ndarray
 ) -> tuple[float, int]:
@@ -50,7 +50,7 @@ def _survey(
     return cost, nearest
 
 
-@helper
+@lean_helper
 def _move_to_front(
     values: np.ndarray, weights: np.ndarray, low: Any, high: Any, pivot: float, or_equal: bool
 ) -> tuple[Any, float]:
@@ -66,7 +66,7 @@ def _move_to_front(
     return end, total
 
 
-@helper
+@lean_helper
 def _weighted_median(values: np.ndarray, weights: np.ndarray, otherwise: float) -> float:
     """Select the lower median, reordering both arrays. Without weight there is none."""
     needed = 0.0

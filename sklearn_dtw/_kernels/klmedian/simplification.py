@@ -5,19 +5,31 @@ cost and the step that represents it.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import types
 
-from ..block import fill
-from ..jit import helper, kernel
+from ..jit import kernel, lean_helper
 from ..power import TIE
-from ..vector import LANES, Buffer, Index, Vector, load, vector_code
-
-MEAN, MEDIAN, VERTEX = range(3)
+from ..vector import LANES, Buffer, Index, Vector, load, store, vector_code
 
 
-@helper
+class Scratch(NamedTuple):
+    """Room for the longest series.
+
+    ``best[end, r]`` is the least cost of the steps up to `end` in r + 1 runs, and `choices`
+    holds the last run's start and pick. Their rows are as wide as `before`: whole vectors.
+    """
+
+    best: np.ndarray
+    choices: np.ndarray
+    before: np.ndarray
+    costs: np.ndarray
+    picks: np.ndarray
+
+
+@lean_helper
 def _mean_costs(x: np.ndarray, start: int, costs: np.ndarray) -> None:
     for end in range(start, len(x)):
         costs[end] = 0.0
@@ -30,7 +42,7 @@ def _mean_costs(x: np.ndarray, start: int, costs: np.ndarray) -> None:
             costs[end] += squares - total * total / (end - start + 1)
 
 
-@helper
+@lean_helper
 def _rank(x: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> None:
     """Sort stably by counting, which costs little beside the runs and compiles at once."""
     for step in range(len(x)):
@@ -40,7 +52,7 @@ def _rank(x: np.ndarray, order: np.ndarray, ranks: np.ndarray) -> None:
         ranks[step], order[rank] = rank, step
 
 
-@helper
+@lean_helper
 def _median_costs(
     x: np.ndarray,
     order: np.ndarray,
@@ -50,24 +62,25 @@ def _median_costs(
     picks: np.ndarray,
 ) -> None:
     """Follow the lower median through the series' sorted order as the run grows."""
-    median, cost = ranks[start], 0.0
-    costs[start], picks[start] = cost, start
+    median, pick, cost = ranks[start], start, 0.0
+    costs[start], picks[start] = cost, pick
     for end in range(start + 1, len(x)):
-        was_odd, before = (end - start) % 2 == 1, x[order[median], 0]
-        if was_odd == (ranks[end] < median):
-            direction = -1 if was_odd else 1
-            median += direction
-            while not start <= order[median] <= end:
-                median += direction
-        cost += abs(x[end, 0] - (before if was_odd else x[order[median], 0]))
-        costs[end], picks[end] = cost, order[median]
+        here, was_odd, before = np.uint64(end), (end - start) & 1 == 1, pick
+        if was_odd == (ranks[here] < median):
+            pick = -1
+            while not start <= pick <= end:
+                median += -1 if was_odd else 1
+                pick = order[np.uint64(median)]
+        cost += abs(x[here, 0] - x[np.uint64(before if was_odd else pick), 0])
+        costs[here], picks[here] = cost, pick
 
 
-@helper
+@lean_helper
 def _vertex_costs(
-    table: np.ndarray, start: int, costs: np.ndarray, picks: np.ndarray, sums: np.ndarray
+    table: np.ndarray, start: int, m: int, costs: np.ndarray, picks: np.ndarray
 ) -> None:
-    for end in range(start, len(table)):
+    sums = table[0]  # the table needs only what lies under its diagonal
+    for end in range(start, m):
         row, own = table[end], 0.0
         pick, least = end, math.inf
         for vertex in range(np.uint64(start), np.uint64(end)):
@@ -79,7 +92,7 @@ def _vertex_costs(
         costs[end], picks[end] = (own, end) if own < least else (least, pick)
 
 
-@helper
+@lean_helper
 def _fill_table(x: np.ndarray, p: float, table: np.ndarray) -> None:
     for end in range(len(x)):
         for vertex in range(end):
@@ -100,55 +113,52 @@ def _offer(
     choices[slot] = choice.where(is_lower, choices[slot]).value
 
 
-@helper
-def _split(x: np.ndarray, kind: int, p: float, sizes: np.ndarray, vertices: np.ndarray) -> None:
-    m, n_runs = len(x), len(sizes)
-    # best[end, r] is the least cost of the steps up to `end` in r + 1 runs, and `choices`
-    # holds the last run's start and pick. The lanes take eight values of r.
-    n_slots = (n_runs + LANES - 1) // LANES
-    width = n_slots * LANES
-    best, choices, before = np.empty(m * width), np.empty(m * width), np.empty(width)
-    fill(best, m * n_slots, math.inf)
-    table = np.empty((m, m) if kind == VERTEX else (0, 0))
-    costs, sums = np.empty(m), np.empty(m)
-    picks, order, ranks = np.empty(m, np.int64), np.empty(m, np.int64), np.empty(m, np.int64)
-    for step in range(m):
-        picks[step] = 0
-    if kind == MEDIAN:
-        _rank(x, order, ranks)
-    if kind == VERTEX:
-        _fill_table(x, p, table)
-    for start in range(m):
-        if kind == MEAN:
-            _mean_costs(x, start, costs)
-        elif kind == MEDIAN:
-            _median_costs(x, order, ranks, start, costs, picks)
-        else:
-            _vertex_costs(table, start, costs, picks, sums)
-        before[0] = math.inf if start else 0.0
-        for r in range(1, width):
-            before[r] = best[(start - 1) * width + r - 1] if start else math.inf
-        for end in range(start, m):
-            cost, choice = costs[np.uint64(end)], float(start * m + picks[np.uint64(end)])
-            for slot in range(n_slots):
-                _offer(best, choices, end * n_slots + slot, load(before, slot), cost, choice)
-    end = m
-    for run in range(n_runs - 1, -1, -1):
-        start, vertices[run] = divmod(int(choices[(end - 1) * width + run]), m)
-        sizes[run], end = end - start, start
-
-
 @kernel
 def split_into_runs(
     values: np.ndarray,
     starts: np.ndarray,
     lengths: np.ndarray,
-    kind: int,
     p: float,
+    by_mean: bool | None,
+    sorting: tuple[np.ndarray, np.ndarray] | None,
+    table: np.ndarray | None,
+    scratch: Scratch,
     sizes: np.ndarray,
     vertices: np.ndarray,
 ) -> None:
-    """Write each series' run sizes and, unless they are means, the runs' representatives."""
+    """Write each series' run sizes and, unless they are means, the runs' representatives.
+
+    One of three is given, and only its code is compiled: `by_mean`, room for the `sorting`
+    that medians need, or room for a `table` of costs between all steps.
+    """
+    best, choices, before, costs, picks = scratch
+    width, n_runs = len(before), sizes.shape[1]
+    n_slots = width // LANES
     for row in range(len(starts)):
-        x = values[starts[row] : starts[row] + lengths[row]]
-        _split(x, kind, p, sizes[row], vertices[row])
+        m = lengths[row]
+        x = values[starts[row] : starts[row] + m]
+        for slot in range(m * n_slots):
+            store(best, slot, math.inf)
+        if sorting is not None:
+            _rank(x, sorting[0], sorting[1])
+        if table is not None:
+            _fill_table(x, p, table)
+        for start in range(m):
+            if by_mean is not None:
+                _mean_costs(x, start, costs)
+            if sorting is not None:
+                _median_costs(x, sorting[0], sorting[1], start, costs, picks)
+            if table is not None:
+                _vertex_costs(table, start, m, costs, picks)
+            before[0] = math.inf if start else 0.0
+            for r in range(1, width):
+                before[r] = best[np.uint64((start - 1) * width + r - 1)] if start else math.inf
+            for end in range(start, m):
+                cost, code = costs[np.uint64(end)], float(start * m + picks[np.uint64(end)])
+                for slot in range(n_slots):
+                    _offer(best, choices, end * n_slots + slot, load(before, slot), cost, code)
+        end = m
+        for run in range(n_runs - 1, -1, -1):
+            choice = int(choices[(end - 1) * width + run])
+            first = choice // m
+            vertices[row, run], sizes[row, run], end = choice - first * m, end - first, first
