@@ -9,20 +9,21 @@ from samples import length_lists, seeds, walks
 
 from sklearn_dtw._algorithms.gaps.donors import nearest_donors, own_shifts, robust, worth_of
 from sklearn_dtw._algorithms.gaps.from_centers import variants_of
-from sklearn_dtw._algorithms.gaps.guides import Recipe, attention, regressed, shrunk
+from sklearn_dtw._algorithms.gaps.guides import Recipe, attention, regressed, shrunk, warped
 from sklearn_dtw._algorithms.gaps.rules import Rules
 from sklearn_dtw._algorithms.gaps.templates import Members, template_of
 from sklearn_dtw._algorithms.gaps.trials import make_trials
 from sklearn_dtw._algorithms.gaps.trust import (
     N_METHODS,
     Evidence,
-    best_blend,
+    best_blends,
     kinds_of,
     learned_trust,
 )
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.gaps.filling import interpolated
 from sklearn_dtw._engine.gaps.pieces import as_collection, find_gaps, map_pieces
+from sklearn_dtw._engine.metric import Metric
 
 
 def gappy(rng, n=4, length=12, n_channels=2):
@@ -104,6 +105,15 @@ def test_regression_is_a_conditional_mean(n_donors, seed):
         assert_allclose(guide.ravel(), naive.regressed(*arguments, 0.01, 2), atol=1e-8)
 
 
+@pytest.mark.parametrize("length", [100, 333, 2000])
+def test_a_donor_is_laid_over_its_series_at_any_length(length, rng):
+    times = np.linspace(0, 1, length)[:, None]
+    truth, donor = np.sin(12 * times), np.sin(12 * (times + 0.06 * np.sin(np.pi * times)))
+    x = np.where((rng.random(times.shape) < 0.5) | (abs(times - 0.5) < 0.05), np.nan, truth)
+    (laid,) = warped(x[None], donor[None, None], [0.01], Metric())
+    assert abs(laid[0, 0] - truth).mean() < 0.15 * abs(donor - truth).mean()
+
+
 @given(seeds)
 def test_shrunk_guides(seed):
     rng = np.random.default_rng(seed)
@@ -118,7 +128,8 @@ def test_shrunk_guides(seed):
 def test_the_best_blend(seed):
     rng = np.random.default_rng(seed)
     errors = rng.standard_normal((5, 8)) + rng.uniform(0, 3, (5, 1)) * rng.standard_normal(8)
-    weights = best_blend(products := errors @ errors.T)
+    products = errors @ errors.T
+    (weights,) = best_blends(products[None])
     assert weights.min() >= 0
     assert weights.sum() == pytest.approx(1)
     assert weights @ products @ weights == pytest.approx(naive.least_blended_error(products))

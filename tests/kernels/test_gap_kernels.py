@@ -8,6 +8,7 @@ from samples import length_lists, seeds, walks
 
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.gaps.filling import bridged, interpolated
+from sklearn_dtw._engine.gaps.systems import solve_positive
 from sklearn_dtw._engine.gaps.warping import read_at, warp_times
 from sklearn_dtw._engine.metric import Metric
 from sklearn_dtw._engine.paths import find_paths
@@ -55,3 +56,12 @@ def test_bridges(seed, sizes):
     for x, guide, result in zip(X, guides, filled, strict=True):
         expected = [naive.bridge(x[:, channel], guide[:, channel]) for channel in range(2)]
         assert_allclose(result.T, expected, atol=1e-5)
+
+
+@given(seed=seeds)
+def test_positive_systems(seed):
+    rng = np.random.default_rng(seed)
+    roots, targets = rng.standard_normal((3, 7, 9)), rng.standard_normal((3, 7))
+    systems = roots @ roots.mT
+    expected = np.linalg.solve(systems, targets[:, :, None])[:, :, 0]
+    assert_allclose(solve_positive(systems, targets), expected, rtol=1e-6, atol=1e-9)

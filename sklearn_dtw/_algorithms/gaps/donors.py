@@ -7,6 +7,7 @@ are arrays (series, donor, step, channel), less the same means.
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..._engine.collection import Collection
 
@@ -35,6 +36,22 @@ def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     return np.divide(above, below, out=np.ones(np.broadcast(above, below).shape), where=below > 0)
 
 
+def zeroed(x: np.ndarray) -> np.ndarray:
+    """Return series with 0 in their gaps."""
+    return np.where(np.isnan(x), 0, x)
+
+
+def _cheapest(costs: np.ndarray, count: int) -> np.ndarray:
+    """Return the columns of each row's least costs, in order; of equal ones, the first.
+
+    Numbers sort far faster than their positions do. Costs are not negative, so they sort like
+    their bits, and each one's column takes the place of its last bits.
+    """
+    last_bits = 2 ** costs.shape[1].bit_length() - 1
+    keys = np.abs(costs).view(np.int64) & ~last_bits | np.arange(costs.shape[1])
+    return np.sort(keys, axis=1)[:, :count] & last_bits
+
+
 def unseen_variance(whole: np.ndarray, observed: np.ndarray) -> np.ndarray:
     """Return what a variance over the observed steps lacks of a fair share of the whole."""
     return np.maximum(_FAIR_SHARE * whole - observed, 0)
@@ -45,8 +62,10 @@ def robust(weights: np.ndarray, series: np.ndarray) -> np.ndarray:
 
     A cost says nothing of what a donor holds inside the gap, which may be a spike.
     """
-    values = series.reshape(*weights.shape, -1)
-    reach = np.maximum(values.max(axis=-1), -values.min(axis=-1))
+    # `reduceat` is four times as fast as `max` along a short axis.
+    values, starts = series.ravel(), np.arange(0, series.size, series.size // weights.size)
+    highest, lowest = np.maximum.reduceat(values, starts), np.minimum.reduceat(values, starts)
+    reach = np.maximum(highest, -lowest).reshape(weights.shape)
     order = np.argsort(reach, axis=-1)
     below = np.cumsum(np.take_along_axis(weights, order, axis=-1), axis=-1)
     middle = (below <= below[..., -1:] / 2).sum(axis=-1, keepdims=True)
@@ -82,7 +101,7 @@ def nearest_donors(
     """
     seen, rows = ~np.isnan(x), np.arange(len(x))[:, None]
     n_seen = seen.sum(axis=1, keepdims=True)
-    shares, x = seen / n_seen, np.where(seen, x, 0)
+    shares, x = seen / n_seen, zeroed(x)
     pool_levels = pool.mean(axis=1)
     pool = pool - pool_levels[:, None]
     columns = np.ascontiguousarray(pool.T)
@@ -97,8 +116,8 @@ def nearest_donors(
         energies = own_variances + gains**2 * variances
         misses = np.maximum(energies - 2 * gains * covariances, _ROUNDING * energies) + offsets**2
         costs = np.where(worth > 0, ratio((n_seen * misses).sum(axis=2), worth), np.inf)
-        nearest = np.argsort(costs, axis=1, stable=True)[:, :count]
-        donors = pool[nearest]
+        nearest = _cheapest(costs, count)
+        donors = pool.take(nearest, axis=0)
         donors *= gains[rows, nearest, None]
         donors += (offsets - gains * means)[rows, nearest, None]
         # In a small pool even a worthless donor is among the nearest. A level line replaces it.
@@ -112,8 +131,7 @@ def own_shifts(x: np.ndarray, heed: np.ndarray, count: int) -> tuple[np.ndarray,
     They serve a series that repeats itself. `heed` says how much each value matters.
     """
     (n, length, _), gaps = x.shape, np.isnan(x)
-    padding = (0, 0), (length - 1, length - 1), (0, 0)
-    x, seen, rows = np.nan_to_num(x), 1.0 - gaps, np.arange(n)[:, None]
+    x, seen, rows = zeroed(x), 1.0 - gaps, np.arange(n)[:, None]
 
     def by_shift(fixed: np.ndarray, moved: np.ndarray) -> np.ndarray:
         size = 2 * length
@@ -128,7 +146,7 @@ def own_shifts(x: np.ndarray, heed: np.ndarray, count: int) -> tuple[np.ndarray,
     shares = np.rint(by_shift(1 - seen, seen)) / gaps.sum(axis=(1, 2))[:, None]
     worth = np.maximum(shares, _LEAST_WORTH) ** 2
     costs[:, length - 1] = np.inf  # no shift at all
-    best = np.argsort(costs / worth, axis=1, stable=True)[:, : min(count, 2 * length - 2)]
-    return np.pad(x, padding)[rows[:, :, None], best[:, :, None] + np.arange(length)], worth[
-        rows, best
-    ]
+    best = _cheapest(costs / worth, min(count, 2 * length - 2))
+    padded = np.zeros((n, 3 * length - 2, x.shape[2]))
+    padded[:, length - 1 : 2 * length - 1] = x
+    return sliding_window_view(padded, length, axis=1).mT[rows, best], worth[rows, best]

@@ -3,15 +3,18 @@
 Arrays are laid out as in `donors.py`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._engine.gaps.pieces import as_collection
+from ..._engine.gaps.systems import solve_positive
 from ..._engine.gaps.warping import read_at, warp_times
 from ..._engine.metric import SLACK, Metric
-from .donors import nearest_donors, own_shifts, ratio, robust, unseen_variance
+from ..._engine.resampling import resampled
+from .donors import nearest_donors, own_shifts, ratio, robust, unseen_variance, zeroed
 
 
 class Recipe(NamedTuple):
@@ -19,9 +22,6 @@ class Recipe(NamedTuple):
 
     ridges: Sequence[float]
     fall_off: float  # a donor's weight falls with this power of its cost
-    # The price of a step off the diagonal, as a share of the series' variance, if the donors
-    # are warped. Without one, a gap would swallow any stretch of a donor for free.
-    stiffness: float | None = None
 
 
 class DonorCounts(NamedTuple):
@@ -33,15 +33,19 @@ class DonorCounts(NamedTuple):
 
 # For donors as given, and in shape. Trust chooses among the guides, so these need only span
 # what data calls for: a low ridge suits exact structure, and a high one noise.
-RECIPES = (
-    (Recipe((1e-4, 3e-3, 0.1), 1), Recipe((3e-3, 0.1), 2, 1.0), Recipe((0.03,), 2, 0.1)),
-    (Recipe((3e-3, 0.1), 1), Recipe((0.03,), 2, 0.3)),
-)
+UNWARPED_RECIPES = Recipe((1e-4, 3e-3, 0.1), 1), Recipe((3e-3, 0.1), 1)
+# The same for warped donors, by the price of a step off the diagonal, as a share of the series'
+# variance. Without one, a gap would swallow any stretch of a donor for free.
+WARPED_RECIPES = ({1.0: Recipe((3e-3, 0.1), 2), 0.1: Recipe((0.03,), 2)}, {0.3: Recipe((0.03,), 2)})
 # For a series' own shifts.
 OWN_RECIPE = Recipe((0.03,), 2)
-N_GUIDES = (
-    1 + len(OWN_RECIPE.ridges) + sum(len(recipe.ridges) for view in RECIPES for recipe in view)
+N_GUIDES = 1 + sum(
+    len(recipe.ridges)
+    for recipe in chain([OWN_RECIPE], UNWARPED_RECIPES, *map(dict.values, WARPED_RECIPES))
 )
+# Warps are smooth, so those of a series that has this many steps twice or more are found on a
+# sketch of about this length. With 128, sharp edges were filled 4% worse.
+_SKETCH_STEPS = 160
 # Warped donors are judged near the gaps. A step this share of the length away counts a quarter.
 _NEARBY = 0.05
 # So many values say little about a donor, as a level and a gain can fit them exactly.
@@ -61,14 +65,14 @@ def attention(x: np.ndarray) -> np.ndarray:
 
 def regressed(
     x: np.ndarray, donors: np.ndarray, worth: np.ndarray, heed: np.ndarray, recipe: Recipe
-) -> Iterator[np.ndarray]:
-    """Yield the mean of `x` given its observed values, if it varies as its donors do.
+) -> list[np.ndarray]:
+    """Return, for each ridge, the mean of `x` given its observed values, if it varies as donors do.
 
     `heed` says how much each value matters, and is 0 in the gaps.
     """
     (n, m), shape = donors.shape[:2], x.shape
     donors, roots = donors.reshape(n, m, -1), np.sqrt(heed).reshape(n, 1, -1)
-    design = donors - np.nan_to_num(x).reshape(n, 1, -1)
+    design = donors - zeroed(x).reshape(n, 1, -1)
     design *= roots
     costs = np.einsum("nml,nml->nm", design, design)
     # Over a few values some donor is close by chance, so the costs are evened out.
@@ -82,24 +86,48 @@ def regressed(
     is_tall = m > design.shape[2]  # either system gives the same result, so take the smaller
     gram = design.mT @ design if is_tall else design @ design.mT
     # The size of the miss keeps nearly identical donors from being extrapolated.
-    size = (np.trace(gram, axis1=1, axis2=2) + (miss**2).sum(axis=(1, 2)) / m)[:, None, None]
+    diagonal = np.einsum("nii->ni", gram)  # a view
+    size = diagonal.sum(axis=1)[:, None, None] + miss @ miss.mT / m
     size = np.where(size > 0, size, 1)
-    gram, miss = gram / size, miss.mT / size
-    for ridge in recipe.ridges:
-        system = gram + ridge * np.eye(gram.shape[1])
-        solution = np.linalg.solve(system, miss if is_tall else design @ miss)
-        mix = np.sqrt(weights) * (design @ solution if is_tall else solution).mT
-        yield ((weights * (1 + mix.sum(axis=2, keepdims=True)) - mix) @ donors).reshape(shape)
+    gram /= size
+    target, unridged = (miss if is_tall else miss @ design.mT) / size, diagonal.copy()
+    solutions = np.empty((n, len(recipe.ridges), gram.shape[1]))
+    for number, ridge in enumerate(recipe.ridges):
+        diagonal[:] = unridged + ridge
+        solutions[:, number] = solve_positive(gram, target[:, 0])
+    mix = np.sqrt(weights) * (solutions @ design.mT if is_tall else solutions)
+    guides = (weights * (1 + mix.sum(axis=2, keepdims=True)) - mix) @ donors
+    return list(guides.swapaxes(0, 1).reshape(-1, *shape))
 
 
-def warped(x: np.ndarray, donors: np.ndarray, stiffness: float, metric: Metric) -> np.ndarray:
-    """Lay each donor over its series."""
-    rows, guides = np.repeat(np.arange(len(x)), donors.shape[1]), as_collection(donors)
-    penalties = stiffness * np.nanmean(x**2, axis=1).sum(axis=1)
-    unwarped = (((donors - np.nan_to_num(x)[:, None]) * ~np.isnan(x)[:, None]) ** 2).sum((2, 3))
-    series, guesses = as_collection(x).take(rows), SLACK * unwarped.ravel()
-    times = warp_times(guides, series, metric, penalties[rows], guesses)
-    return read_at(guides, times).values.reshape(donors.shape)
+def _at_length(x: np.ndarray, length: int) -> np.ndarray:
+    """Resample an array (..., step, channel)."""
+    if length == x.shape[-2]:
+        return x
+    return resampled(as_collection(x), length).values.reshape(*x.shape[:-2], length, -1)
+
+
+def warped(
+    x: np.ndarray, donors: np.ndarray, stiffnesses: Iterable[float], metric: Metric
+) -> Iterator[np.ndarray]:
+    """Lay each donor over its series, once for each price of a step off the diagonal."""
+    (n, m, length, _), seen, x = donors.shape, ~np.isnan(x) * 1.0, zeroed(x)
+    rows, variances = (
+        np.repeat(np.arange(n), m),
+        ((x**2).sum(axis=1) / seen.sum(axis=1)).sum(axis=1),
+    )
+    n_steps = length // max(length // _SKETCH_STEPS, 1)
+    seen, sketches = _at_length(seen, n_steps), _at_length(donors, n_steps)
+    x = _at_length(x, n_steps) / np.where(seen > 0, seen, np.nan)
+    misses = (sketches - zeroed(x)[:, None]).reshape(n, m, -1)
+    unwarped = SLACK * (np.square(misses, out=misses) @ (seen > 0).reshape(n, -1, 1)).ravel()
+    pairs, guides = (as_collection(sketches), as_collection(x).take(rows)), as_collection(donors)
+    for stiffness in stiffnesses:
+        penalties = stiffness * variances[rows]
+        times = warp_times(*pairs, metric.shortened(n_steps / length), penalties, unwarped)
+        times *= (length - 1) / (n_steps - 1)
+        laid = read_at(guides, _at_length(times.reshape(n * m, -1, 1), length))
+        yield laid.values.reshape(donors.shape)
 
 
 def shrunk(guides: np.ndarray, x: np.ndarray, plain: np.ndarray) -> np.ndarray:
@@ -108,7 +136,7 @@ def shrunk(guides: np.ndarray, x: np.ndarray, plain: np.ndarray) -> np.ndarray:
     The values tell little if the `plain` mean of its donors does most of its swinging in the gaps.
     """
     seen = ~np.isnan(x)
-    n_seen, x = seen.sum(axis=1, keepdims=True), np.where(seen, x, 0)
+    n_seen, x = seen.sum(axis=1, keepdims=True), zeroed(x)
 
     def mean(values: np.ndarray) -> np.ndarray:
         return (values * seen).sum(axis=-2, keepdims=True) / n_seen
@@ -134,12 +162,11 @@ def make_guides(
     """Return guides (guide, series, step, channel). The first is level, and needs no donor."""
     guides, seen, nearby = [np.zeros_like(x)], ~np.isnan(x) * 1.0, attention(x)
     guides += regressed(x, *own_shifts(x, nearby, counts.warped), nearby, OWN_RECIPE)
-    views = list(nearest_donors(x, levels, pool, worth, max(counts)))
-    for (donors, their_worth), recipes in zip(views, RECIPES, strict=True):
-        for recipe in recipes:
-            if recipe.stiffness is None:
-                guides += regressed(x, donors, their_worth, seen, recipe)
-            else:
-                laid = warped(x, donors[:, : counts.warped], recipe.stiffness, metric)
-                guides += regressed(x, laid, their_worth[:, : counts.warped], nearby, recipe)
-    return shrunk(np.array(guides), x, views[0][0][:, : counts.warped].mean(axis=1))
+    views, plains = nearest_donors(x, levels, pool, worth, max(counts)), []
+    for view, recipe, recipes in zip(views, UNWARPED_RECIPES, WARPED_RECIPES, strict=True):
+        guides += regressed(x, *view, seen, recipe)
+        donors, their_worth = (np.ascontiguousarray(one[:, : counts.warped]) for one in view)
+        plains.append(donors.mean(axis=1))
+        for laid, own in zip(warped(x, donors, recipes, metric), recipes.values(), strict=True):
+            guides += regressed(x, laid, their_worth, nearby, own)
+    return shrunk(np.array(guides), x, plains[0])

@@ -17,8 +17,9 @@ from .templates import template_of
 from .trials import make_trials
 from .trust import learned_trust
 
-# Donors that are combined without warping. The time of a regression grows with their square.
-N_UNWARPED = 128
+# Donors that are combined without warping. The time of a regression grows with their square,
+# and doubles at a power of two, whose rows compete for the same places in the cache.
+N_UNWARPED = 120
 # Gappy donors are filled from their mean, and then this often from each other. With more
 # rounds they come to echo each other's values, and the trials no longer see their errors.
 _ROUNDS = 1

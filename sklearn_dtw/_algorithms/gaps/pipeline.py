@@ -22,8 +22,6 @@ from .rules import Rules
 from .trials import Trials
 from .trust import N_METHODS, NO_EVIDENCE, Evidence, kinds_of
 
-# In a long piece no donor is warped by more steps than this, which keeps the time linear.
-_WIDEST_RADIUS = 128
 # A few values may lie close by chance, so in trials a series' spread is taken as no less than
 # the usual one times this, over the number of its values.
 _SPREAD_PRIOR = 2
@@ -54,20 +52,13 @@ class Filler:
         )
         return cls(donors, were_seen, np.array(units), counts, metric)
 
-    def _metric_for(self, pieces: Pieces) -> Metric:
-        radius = self.metric.radius_for(pieces.series_length)
-        if pieces.x.shape[1] > 4 * _WIDEST_RADIUS and (radius is None or radius > _WIDEST_RADIUS):
-            radius = _WIDEST_RADIUS
-        return Metric(radius=radius)
-
     def fillings(self, pieces: Pieces, own: np.ndarray) -> np.ndarray:
         """Return the pieces as each method fills them: (method, piece, step, channel)."""
         levels = np.nanmean(pieces.x, axis=1, keepdims=True)
         x, pool = (pieces.x - levels) / self.units, pieces.same_stretch_of(self.donors) / self.units
         worth = worth_of(x, pieces.same_stretch_of(self.were_seen), own[pieces.rows])
-        guides = make_guides(
-            x, levels / self.units, pool, worth, self.counts, self._metric_for(pieces)
-        )
+        metric = Metric(radius=self.metric.radius_for(pieces.series_length))
+        guides = make_guides(x, levels / self.units, pool, worth, self.counts, metric)
         series = as_collection(x)
         each = series.take(np.tile(np.arange(len(x)), len(guides)))
         guides = guides.reshape(-1, series.n_channels)

@@ -42,14 +42,18 @@ def _invented(length: int, rng: np.random.Generator) -> np.ndarray:
 
 def _hidden(x: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Hide the mask's gaps in random order: one at least, and then as many as `x` can spare."""
-    seen = ~np.isnan(x)
-    mask = np.broadcast_to(mask[np.arange(len(x)) * len(mask) // len(x)], x.shape)
-    runs = np.cumsum(np.diff(mask.any(axis=1), prepend=False))
+    seen, mask = (
+        ~np.isnan(x),
+        mask[np.arange(len(x)) * len(mask) // len(x)] & np.ones(x.shape, bool),
+    )
+    is_masked, n_seen = mask.any(axis=1), np.count_nonzero(seen)
+    runs = (is_masked != np.concatenate([[False], is_masked[:-1]])).cumsum()
     losses = np.bincount(runs, (mask & seen).sum(axis=1))
-    order = rng.permutation(np.flatnonzero(losses))
-    spare = max(mask.sum() - (~seen).sum(), _FURTHER_SHARE * seen.sum())
-    chosen = order[: max(np.searchsorted(np.cumsum(losses[order]), spare, side="right"), 1)]
-    mask = mask & np.isin(runs, chosen)[:, None]
+    order = rng.permutation(losses.nonzero()[0])
+    spare = max(np.count_nonzero(mask) - (x.size - n_seen), _FURTHER_SHARE * n_seen)
+    is_chosen = np.zeros(len(losses), bool)
+    is_chosen[order[: max(losses[order].cumsum().searchsorted(spare, "right"), 1)]] = True
+    mask &= is_chosen[runs, None]
     return np.where(mask & (seen & ~mask).any(axis=0), np.nan, x)
 
 

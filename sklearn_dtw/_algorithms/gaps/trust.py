@@ -24,6 +24,8 @@ N_KINDS = int(np.prod(_KINDS))
 _CARRY_OVER = 0.2, 0.2, 0.4
 # Weights are spread over methods of like error, as much as this many trials would call for.
 _CAUTION = 3
+# Every method is taken to have this share of all errors too, so that none has exactly no error.
+_JITTER = 1e-20
 
 
 class Evidence(NamedTuple):
@@ -56,14 +58,18 @@ def kinds_of(gaps: Gaps, series: Collection) -> np.ndarray:
     return np.ravel_multi_index(kind, _KINDS, mode="clip")
 
 
-def best_blend(products: np.ndarray) -> np.ndarray:
-    """Return the weights, none negative and 1 in all, that give the least squared error."""
-    values, vectors = np.linalg.eigh(products)
-    root, ones = (vectors * np.sqrt(np.maximum(values, 0))).T, np.ones(len(products))
+def best_blends(products: np.ndarray) -> np.ndarray:
+    """Return, for each table, the weights that give the least squared error.
+
+    None is negative, and they add up to 1.
+    """
+    n, size, _ = products.shape
+    jitter = _JITTER * np.einsum("nii->n", products)[:, None, None] * np.eye(size)
+    roots = np.linalg.cholesky(products + jitter, upper=True)
     # The error grows with the square of the weights' sum, so any sum gives the same shares.
-    target = np.append(0 * ones, 1)
-    weights = nnls(np.vstack([root, ones]), target, maxiter=100 * len(ones))[0]
-    return weights / weights.sum()
+    designs, target = np.hstack([roots, np.ones((n, 1, size))]), np.append(np.zeros(size), 1)
+    weights = np.array([nnls(design, target, maxiter=100 * size)[0] for design in designs])
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 def learned_trust(evidence: Evidence) -> np.ndarray:
@@ -83,6 +89,4 @@ def learned_trust(evidence: Evidence) -> np.ndarray:
     relative = evidence.products / np.where(scales > 0, scales, 1)[:, None, None]
     totals = votes.sum(axis=1)[:, None, None]
     pooled = np.tensordot(votes, relative, 1) / totals
-    return np.array(
-        [best_blend(one) for one in pooled * (1 + np.eye(N_METHODS) * _CAUTION / (1 + totals))]
-    )
+    return best_blends(pooled * (1 + np.eye(N_METHODS) * _CAUTION / (1 + totals)))
