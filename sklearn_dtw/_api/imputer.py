@@ -103,7 +103,9 @@ class DTWImputer(SeriesTransformer):
         job = check.check_job(check.check_metric(2, self.window), self.random_state, self.n_jobs)
         self._bounds(data.series.n_channels)
         with share_progress(self) as advance:
-            donors, self._trust = fit_imputer(data.series, limit, self._counts(), job, advance)
+            donors, self._trust = fit_imputer(
+                data.series, data.gappy, limit, self._counts(), job, advance
+            )
         self.donor_values_, self.donor_lengths_ = donors.values, donors.lengths
         self._donor_gaps = gap_places(donors)
 

@@ -142,7 +142,9 @@ class DTWSimplifier(SeriesTransformer):
         width = min(length, max(0 if is_cube else self._longest, form.width))
         if form.is_ragged or (not layout.is_array and simple.lengths.min() < width):
             return _Rows(form._replace(is_ragged=True).arrange(simple), width)
-        array = np.asarray(form._replace(width=width).arrange(simple))
+        is_full = simple.lengths.min() == width
+        array = simple.values.reshape(len(simple), width, -1) if is_full else simple.padded(width)
+        array = array if form.has_channel_axis else array[:, :, 0]
         return layout._replace(trailing_nan="no gaps").tag(array)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

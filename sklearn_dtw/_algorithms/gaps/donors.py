@@ -9,8 +9,6 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..._engine.collection import Collection
-
 # Filled values blur what series share, so gappy ones are left out if this share is complete.
 _ENOUGH_COMPLETE = 1 / 3
 # A guide's size is judged by the observed steps only as far as they show this share of its
@@ -24,10 +22,10 @@ _LEAST_WORTH = 1e-6
 _ROUNDING = 1e-9
 
 
-def complete_if_enough(series: Collection, wanted: int) -> np.ndarray:
+def complete_if_enough(n_rows: int, gappy: np.ndarray, wanted: int) -> np.ndarray:
     """Return the complete rows if they are a fair part of the number wanted, or else all."""
-    rows = np.arange(len(series))
-    complete = np.delete(rows, series.with_gaps())
+    rows = np.arange(n_rows)
+    complete = np.delete(rows, gappy)
     return complete if len(complete) >= _ENOUGH_COMPLETE * min(wanted, len(rows)) else rows
 
 

@@ -28,7 +28,7 @@ def variants_of(members: Members) -> Collection:
     variants = []
     for label in np.unique(members.labels):
         own = members.series.take(np.flatnonzero(members.labels == label))
-        own = own.take(complete_if_enough(own.unfilled(), len(own)))
+        own = own.take(complete_if_enough(len(own), own.unfilled().with_gaps(), len(own)))
         template, residuals = mean_and_residuals(own, np.ones(len(own)))
         _, sizes, directions = np.linalg.svd(residuals.reshape(len(own), -1), full_matrices=False)
         count = min(_VARIATIONS, len(own) - 1)

@@ -32,23 +32,31 @@ class FittedImputer(NamedTuple):
     trust: np.ndarray
 
 
-def _chosen_donors(series: Collection, limit: int, rng: np.random.Generator) -> Collection:
+def _chosen_donors(
+    series: Collection, gappy: np.ndarray, limit: int, rng: np.random.Generator
+) -> Collection:
     """Return up to `limit` series: complete ones first, and only those if they are enough."""
-    series = series.take(complete_if_enough(series, limit))
-    has_gaps = np.isin(np.arange(len(series)), series.with_gaps())
-    return series.take(np.sort(np.argsort(has_gaps + rng.random(len(series)))[:limit])).compact()
+    rows = complete_if_enough(len(series), gappy, limit)
+    keys = np.isin(rows, gappy) + rng.random(len(rows))
+    return series.take(rows[np.sort(np.argsort(keys)[:limit])]).compact()
 
 
 def fit_imputer(
-    series: Collection, limit: int, counts: DonorCounts, job: Job, advance: Callable[[float], Any]
+    series: Collection,
+    gappy_rows: np.ndarray,
+    limit: int,
+    counts: DonorCounts,
+    job: Job,
+    advance: Callable[[float], Any],
 ) -> FittedImputer:
     """`advance` is told each further share of the work that is done."""
-    series = canonical(series, np.ones(len(series)))[0].series
-    donors = _chosen_donors(series, limit, job.rng)
+    distinct, places = canonical(series, np.ones(len(series)))
+    series, gappy_rows = distinct.series, np.unique(places[gappy_rows])
+    donors = _chosen_donors(series, gappy_rows, limit, job.rng)
     gappy, everyone = donors.with_gaps(), np.arange(len(donors))
     complete = np.delete(everyone, gappy)
     tried = complete if len(complete) >= _ENOUGH_FOR_TRIALS else everyone
-    trials = make_trials(donors.take(tried), series.take(series.with_gaps()))
+    trials = make_trials(donors.take(tried), series.take(gappy_rows))
     filled, n_fills = interpolated(donors), 1 + _ROUNDS if len(gappy) else 0
     rules = Rules.of(filled)
 

@@ -13,7 +13,9 @@ from ..limits import check_simplification
 from ..parallel import map_chunks
 from .medians import power_centers
 
-_CELLS_PER_MERGE = 2000  # speed only: what merging two runs costs, in table cells
+# These change speed only: what merging two runs costs, in table cells, and a chunk large enough
+# that threads seldom wait for each other's small NumPy calls.
+_CELLS_PER_MERGE, _CHUNK_SCALE = 2000, 4
 
 
 def is_cubic(p: float, n_channels: int) -> bool:
@@ -73,15 +75,17 @@ def _shorten_rows(
         out.values[out.take(rows).steps()] = shorten(series.take(rows), int(out.lengths[0]), p)
 
     if len(series):
-        map_chunks(shorten_chunk, cells, n_jobs, multiple=1)
+        map_chunks(shorten_chunk, cells, n_jobs, _CHUNK_SCALE, multiple=1)
 
 
 def simplify_all(
     series: Collection, length: int, p: float, n_jobs: int | None, greedy_above: float = math.inf
 ) -> Collection:
     """Simplify each series: optimally or, if it has over `greedy_above` steps, greedily."""
-    simple = Collection(series.values, series.starts, np.minimum(series.lengths, length)).compact()
     is_longer, is_greedy = series.lengths > length, series.lengths > greedy_above
+    lengths, rows = np.minimum(series.lengths, length), np.flatnonzero(~is_longer)
+    simple = Collection.end_to_end(np.empty((lengths.sum(), series.n_channels)), lengths)
+    simple.values[simple.take(rows).steps()] = series.take(rows).compact().values
     if len(rows := np.flatnonzero(is_longer & ~is_greedy)):
         check_simplifiable(series.take(rows), length, p)
     lengths = series.lengths[rows]
