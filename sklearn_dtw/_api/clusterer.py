@@ -163,9 +163,11 @@ class BaseClusterer(
         if is_dask(X):
             check_like_fit(self, X, count_channels(X))
             return on_dask.map_rows(partial(method, **options()), predictor, X, shape, dtype)
-        chunks = list(row_chunks(X))
-        for chunk in chunks:  # a bad row is reported before any long work
-            data = predictor.read(*chunk)
+        chunks, kept = list(row_chunks(X)), {}
+        for chunk, first in chunks:  # a bad row is reported before any long work
+            data = predictor.read(chunk, first)
+            if len(chunks) > 1 and np.may_share_memory(data.series.values, chunk):
+                kept[first] = data  # a converted chunk would take memory, and is read again
         check_like_fit(self, X, data.series.n_channels)
         method = partial(method, **options())
         if len(chunks) == 1:
@@ -173,7 +175,8 @@ class BaseClusterer(
             return method(predictor, data)
         out = np.empty((len(X), *(X.shape[1:] if shape is None else shape)), dtype)
         for chunk, first in chunks:
-            out[first : first + len(chunk)] = method(predictor, predictor.read(chunk, first))
+            data = kept.pop(first) if first in kept else predictor.read(chunk, first)
+            out[first : first + len(chunk)] = method(predictor, data)
         return out
 
     def predict(self, X: Any) -> np.ndarray:

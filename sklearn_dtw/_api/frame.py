@@ -133,9 +133,9 @@ def series_from_frame(
     grid = find_grid(times, rows, start, step)
     steps = np.full((grid.positions[-1] + 1, len(channels)), np.nan)
     steps[grid.positions] = readings
-    spans = [slice(*bounds) for bounds in pairwise([*grid.starts.tolist(), len(steps)])]
-    series = [steps[span] for span in spans]
+    spans = list(pairwise([*grid.starts.tolist(), len(steps)]))
+    series = [steps[first:stop] for first, stop in spans]
     if not return_times:
         return series, rows.ids
     all_times = grid.all_times(rows).rename(time)
-    return series, rows.ids, [all_times[span] for span in spans]
+    return series, rows.ids, [all_times[first:stop] for first, stop in spans]

@@ -56,10 +56,18 @@ class SeriesTransformer(
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the series, and learn what `transform` needs."""
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Fit, and return what `transform` would. The series are read only once."""
+        return self._transformed(X, self._fit(X))
+
+    def _fit(self, X: Any) -> Input:
         data = self._read(unwrap(X)[0])
         self._learn(data)
         self._remember(X, data)
-        return self
+        return data
 
     def _remember(self, X: Any, data: Input) -> None:
         remember_input(self, X, data.series.n_channels)
@@ -73,9 +81,12 @@ class SeriesTransformer(
         The result is an array, unless `X` is a sequence of unequal lengths.
         """
         check_is_fitted(self)
-        rows, multipliers = unwrap(X)
-        data = self._read(rows)
+        data = self._read(unwrap(X)[0])
         check_like_fit(self, X, data.series.n_channels)
+        return self._transformed(X, data)
+
+    def _transformed(self, X: Any, data: Input) -> Any:
+        rows, multipliers = unwrap(X)
         result = self._contained(self._apply(data), rows)
         return result if multipliers is None else X._with_series(result)
 

@@ -33,6 +33,11 @@ def is_missing(item: Any) -> bool:
     return item is None or item is np.ma.masked or is_a(item, "pandas.api.typing", "NAType")
 
 
+def is_plain_frame(data: Any) -> bool:
+    """Tell a pandas table that `as_frame` would accept, in a fraction of its time."""
+    return is_a(data, "pandas", "DataFrame") and data.columns.is_unique
+
+
 def as_frame(data: Any, name: str) -> nw.DataFrame | None:
     """Return a pandas, polars or Arrow table behind one interface, and None for other data."""
     if not nw.dependencies.is_into_dataframe(data):
@@ -69,9 +74,6 @@ def _from_objects(array: np.ndarray, name: str) -> np.ndarray:
 
 
 def _from_frame(frame: nw.DataFrame, name: str) -> np.ndarray:
-    native = frame.to_native()
-    if is_a(native, "pandas", "DataFrame") and all(t.kind in _REAL_KINDS for t in native.dtypes):
-        return native.astype(np.float64).to_numpy()  # in one piece, which is far faster
     # Column by column, since a whole table's conversion would turn dates into numbers.
     table = np.empty(frame.shape, order="F")
     for target, column in zip(table.T, frame.iter_columns(), strict=True):
@@ -108,6 +110,8 @@ def as_floats(data: Any, name: str) -> np.ndarray:
         data = data.to_numpy(
             np.float64 if is_real else object, na_value=np.nan if is_real else None
         )
+    elif is_plain_frame(data) and all(one.kind in _REAL_KINDS for one in set(data.dtypes.tolist())):
+        return data.astype(np.float64).to_numpy()  # in one piece, which is far faster
     elif (frame := as_frame(data, name)) is not None:
         return _from_frame(frame, name)
     try:

@@ -1,6 +1,8 @@
 """The forms in which users hold series: packing each, and giving results back in it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
@@ -47,7 +49,8 @@ class Layout(NamedTuple):
         """Return a buffer laid out like the input's in the input's dimensions."""
         values = values if self.has_channel_axis else values[:, 0]
         if self.is_ragged:
-            return np.split(values, self.rows.starts[1:])
+            bounds = pairwise([*self.rows.starts.tolist(), len(values)])
+            return [values[start:stop] for start, stop in bounds]  # np.split is far slower
         return self.tag(values.reshape(len(self.rows), -1, *values.shape[1:]))
 
     def tag(self, array: np.ndarray) -> np.ndarray:
@@ -91,6 +94,8 @@ def keyed_series(data: Any) -> tuple[Any, Iterable[Any]] | None:
     if (isinstance(data, Mapping) and not sparse.issparse(data)) or is_groupby(data):
         series = data if isinstance(data, Mapping) else dict(iter(data))
         return list(series), series.values()
+    if is_a(data, "pandas", "DataFrame"):
+        return None
     is_column = nw.dependencies.is_into_series(data) or is_a(data, "pyarrow", "Array")
     is_column |= getattr(data, "ndim", None) == 1 and not is_dask(data)
     if is_column and (column := np.asarray(data)).dtype == object:
@@ -152,39 +157,49 @@ def _shared_times(indexes: list[Any], n_series: int, name: str) -> np.ndarray | 
     return axis.times
 
 
+def _check_shapes(shapes: list[tuple[int, ...]], name: str, first_row: int) -> int:
+    """Return the number of channels of series that have these shapes."""
+    if not shapes:
+        raise ValueError(f"{name} is empty: it has 0 samples, and at least 1 is required.")
+    n_channels = math.prod(shapes[0][1:])
+    for shape in dict.fromkeys(shapes):
+        count = math.prod(shape[1:])
+        if len(shape) in (1, 2) and all(shape) and count == n_channels:
+            continue
+        row = first_row + shapes.index(shape)
+        if len(shape) not in (1, 2):
+            raise _wrong_shape(name, f"row {row} has shape {shape}")
+        if not all(shape):
+            raise ValueError(f"Row {row} of {name} is an empty series.")
+        raise ValueError(
+            f"Row {row} of {name} has {count} channel(s), but the first has {n_channels}. "
+            f"{TRANSPOSE.format(name)}"
+        )
+    return n_channels
+
+
 def _pack_sequence(ids: Any, items: Iterable[Any], name: str, first_row: int) -> Layout:
-    series, indexes, has_channel_axis = [], [], False
+    series, indexes = list(items), []
     headings: Headings = ()
-    for row, item in enumerate(items, first_row):
-        one = item
-        if type(one) is not np.ndarray or one.dtype.kind != "f":
-            place = f"Row {row} of {name}" + (f" ({ids[row]!r})" if type(ids) is list else "")
-            one = as_floats(item, place)
+    for row, item in enumerate(series):
+        if type(item) is not np.ndarray or item.dtype.kind != "f":
+            place = f"Row {first_row + row} of {name}"
+            place += f" ({ids[row]!r})" if type(ids) is list else ""
+            series[row] = as_floats(item, place)
             if labels := labels_of(item):
                 check_one_series(labels, place)
                 own = as_text(labels[1]) if len(labels) == 2 else ()
                 headings = headings or own
                 check_order(place, own, "an earlier row", headings)
                 indexes += [] if labels[0] is None else [labels[0]]
-        if one.ndim not in (1, 2):
-            raise _wrong_shape(name, f"row {row} has shape {one.shape}")
-        if one.size == 0:
-            raise ValueError(f"Row {row} of {name} is an empty series.")
-        has_channel_axis |= one.ndim == 2
-        series.append(one if one.ndim == 2 else one[:, None])
-        if series[-1].shape[1] != series[0].shape[1]:
-            raise ValueError(
-                f"Row {row} of {name} has {series[-1].shape[1]} channel(s), but the first "
-                f"has {series[0].shape[1]}. {TRANSPOSE.format(name)}"
-            )
-    if not series:
-        raise ValueError(f"{name} is empty: it has 0 samples, and at least 1 is required.")
-    lengths = np.array([len(one) for one in series])
-    values = np.empty((lengths.sum(), series[0].shape[1]))
-    rows = Collection.end_to_end(np.concatenate(series, out=values), lengths)
+    shapes = [one.shape for one in series]
+    n_channels, dimensions = _check_shapes(shapes, name, first_row), set(map(len, shapes))
+    series = series if len(dimensions) == 1 else [one.ravel() for one in series]
+    values = np.ascontiguousarray(np.concatenate(series, dtype=np.float64)).reshape(-1, n_channels)
+    rows = Collection.end_to_end(values, np.array([shape[0] for shape in shapes]))
     check_no_keys(headings, rows, name, _DROP_FROM_SERIES)
     times = _shared_times(indexes, len(series), name)
-    return Layout(rows, False, has_channel_axis, headings, ids=ids, times=times)
+    return Layout(rows, False, 2 in dimensions, headings, ids=ids, times=times)
 
 
 def pack(data: Any, name: str = "X", first_row: int = 0) -> Layout:

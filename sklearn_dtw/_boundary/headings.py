@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -10,6 +9,8 @@ from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from .arrays import is_a
 
 Headings = tuple[str, ...]
 
@@ -60,8 +61,19 @@ class Axis(NamedTuple):
         return "padding" if is_position or self.is_generated else "unclear"
 
 
-def as_text(labels: Iterable[Any]) -> Headings:
-    return tuple(" ".join(map(str, one)) if type(one) is tuple else str(one) for one in labels)
+def as_text(labels: Any) -> Headings:
+    if is_a(labels, "pandas", "DatetimeIndex"):
+        return _dates_as_text(labels.asi8.tobytes(), labels.dtype)
+    labels = labels.tolist() if is_a(labels, "pandas", "Index") else labels  # far faster
+    return tuple([" ".join(map(str, one)) if type(one) is tuple else str(one) for one in labels])
+
+
+@lru_cache(maxsize=32)
+def _dates_as_text(ticks: bytes, dtype: Any) -> Headings:
+    """pandas takes microseconds to write a date, and each call reads its headings often."""
+    import pandas as pd
+
+    return tuple(map(str, pd.DatetimeIndex(np.frombuffer(ticks, np.int64), dtype=dtype)))
 
 
 def _stem(heading: str) -> str | None:

@@ -24,6 +24,8 @@ _ALL_DIGITS, _FEWEST_DIGITS = 16, 4
 _MAX_MAGNITUDE = 1e150
 # From so many on, a short series' channels, or a narrow table's rows, are likelier to be steps.
 _MANY_CHANNELS, _MANY_SHORT_ROWS = 10, 16
+# Speed only: so many values stay in the cache from one pass over them to the next.
+_CACHED_VALUES = 2**16
 
 
 @dataclass(frozen=True)
@@ -52,15 +54,27 @@ def _row_of(step: Any, rows: Collection) -> int:
     return int(np.searchsorted(rows.starts, step, side="right")) - 1
 
 
-def _without_padding(rows: Collection, empty_steps: np.ndarray) -> Collection:
-    # Padding is a run of empty steps that ends where a row does.
-    opens_run = empty_steps.copy()
-    opens_run[1:] &= ~empty_steps[:-1]
+def _without_padding(rows: Collection, missing: np.ndarray) -> Collection:
     ends = rows.starts + rows.lengths
-    padded = empty_steps[ends - 1]
-    run_starts = np.flatnonzero(opens_run)
+    if not (padded := missing[ends - 1].all(axis=1)).any():
+        return rows
+    # Padding is a run of empty steps that ends where a row does.
+    is_empty: Any = missing.all(axis=1)
+    run_starts = 1 + np.flatnonzero(is_empty[1:] > is_empty[:-1])
     ends[padded] = run_starts[np.searchsorted(run_starts, ends[padded]) - 1]
     return Collection(rows.values, rows.starts, ends - rows.starts)
+
+
+def _bounds(values: np.ndarray) -> tuple[float, float, bool]:
+    """Return the least and the greatest number, and whether there is a NaN."""
+    low, high, has_nan, flat = math.inf, -math.inf, False, values.ravel()
+    for first in range(0, len(flat), _CACHED_VALUES):
+        part = flat[first : first + _CACHED_VALUES]
+        if math.isnan(least := part.min()):
+            least, has_nan = np.fmin.reduce(part), True
+        # With NaN in second place, `min` and `max` keep the first.
+        low, high = min(low, least), max(high, np.fmax.reduce(part))
+    return float(low), float(high), has_nan
 
 
 def _warn_of_axes(layout: Layout, series: Collection, name: str) -> None:
@@ -104,11 +118,8 @@ def read_series(
     """
     layout = pack(without_weights(data), name, first_row)
     series = rows = layout.rows
-    low, high = rows.values.min(), rows.values.max()
-    has_nan, gappy = math.isnan(high), np.empty(0, np.int64)
-    if has_nan:
-        low, high = (bound.reduce(rows.values, axis=None) for bound in (np.fmin, np.fmax))
-    if math.isinf(low) or math.isinf(high):
+    (low, high, has_nan), gappy = _bounds(rows.values), np.empty(0, np.int64)
+    if low == -math.inf or high == math.inf:
         row = first_row + _row_of(np.isinf(rows.values).any(axis=1).argmax(), rows)
         raise ValueError(f"Row {row} of {name} contains infinity.")
     if has_nan:
@@ -125,7 +136,7 @@ def read_series(
         elif trailing_nan == "auto":
             trailing_nan = layout.trailing_nan
         if trailing_nan != "missing":
-            series = _without_padding(rows, missing.all(axis=1))
+            series = _without_padding(rows, missing)
         if trailing_nan == "unclear" and (is_short := series.lengths < rows.lengths).any():
             warn(
                 f"Row {first_row + is_short.argmax()} of {name} ends in NaN, which is read as "
@@ -139,9 +150,9 @@ def read_series(
         row = first_row + gappy[0]
         raise ValueError(f"Row {row} of {name} has a gap (NaN inside the series). {gap_advice}")
     if p is not None:
-        check_range(p, float(low), float(high))
+        check_range(p, low, high)
     _warn_of_axes(layout, series, name)
-    return Input(layout, series, gappy, float(low), float(high))
+    return Input(layout, series, gappy, low, high)
 
 
 class Reader(NamedTuple):

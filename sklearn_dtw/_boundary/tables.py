@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._engine.collection import Collection
-from .arrays import as_frame, is_a
+from .arrays import as_frame, is_a, is_plain_frame
 from .headings import Axis, Headings, as_text, axis_of, date_readings
 
 _TIME_WORD = (
@@ -94,7 +94,7 @@ def _time_down_the_rows(place: str, transposed: str, name: str) -> ValueError:
 def check_wide(data: Any, labels: Sequence[Any], name: str) -> Axis:
     """Check the labels of a table or DataArray with a series in each row; return its steps."""
     index, columns, *channels = labels
-    headings, frame = as_text(columns), as_frame(data, name)
+    headings, is_frame = as_text(columns), is_plain_frame(data) or as_frame(data, name) is not None
     axis, label = axis_of(headings), None if index is None else columns.names[-1]
     if channels and _time_level(channels[0]) is not None and _time_level(columns) is None:
         raise ValueError(
@@ -114,10 +114,13 @@ def check_wide(data: Any, labels: Sequence[Any], name: str) -> Axis:
         are_years = years.is_calendar and not years.stem and len(years.steps) > _FEWEST_TO_COUNT
         rows = index if index.nlevels > 1 or (are_years and not axis.steps) else None
     if rows is not None and not _are_steps(axis, label, rows):
-        transposed = f"{name}.transpose({label!r}, ...)" if frame is None else f"{name}.T"
+        transposed = f"{name}.T" if is_frame else f"{name}.transpose({label!r}, ...)"
         raise _time_down_the_rows(f"The index of {name}", transposed, name)
-    if frame is not None:
-        _check_columns(frame, axis, label, name)
+    if is_frame and len(axis.steps) < len(headings):
+        _check_other_columns(as_frame(data, name), axis, label, name)
+    may_be_mixed = is_frame and index is not None and columns.dtype.kind == "O"
+    if may_be_mixed and len({isinstance(column, str) for column in columns.tolist()}) > 1:
+        raise TypeError(f"Only some headings of {name} are text: pass {name}.rename(columns=str).")
     if not axis.is_ordered:
         key = "pandas.to_datetime" if axis.is_calendar else _BY_NUMBER
         shown = ", ".join([*axis.steps[:3], "...", axis.steps[-1]])
@@ -130,7 +133,8 @@ def check_wide(data: Any, labels: Sequence[Any], name: str) -> Axis:
     return axis
 
 
-def _check_columns(frame: Any, axis: Axis, label: Any, name: str) -> None:
+def _check_other_columns(frame: Any, axis: Axis, label: Any, name: str) -> None:
+    """Check the columns that are not among the steps."""
     steps, has_index = set(axis.steps), is_a(frame.to_native(), "pandas", "DataFrame")
     pairs = zip(frame.columns, as_text(frame.columns), strict=True)
     others = [column for column, heading in pairs if heading not in steps]
@@ -153,8 +157,6 @@ def _check_columns(frame: Any, axis: Axis, label: Any, name: str) -> None:
             "file's headings, see skiprows in pandas.read_csv. If they are steps, pass "
             f"numpy.asarray({name}); if they are another channel, use numpy.stack(..., axis=2)."
         )
-    if len({isinstance(column, str) for column in frame.columns}) > 1:
-        raise TypeError(f"Only some headings of {name} are text: pass {name}.rename(columns=str).")
 
 
 def _is_key(label: Any, entries: np.ndarray, lengths: np.ndarray) -> bool:

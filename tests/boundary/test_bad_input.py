@@ -287,3 +287,12 @@ def test_a_bad_power_is_refused_with_what_is_allowed(p):
 def test_an_unknown_choice_is_refused_with_the_known_ones(name, parameter, allowed):
     call = partial(outcome, name, **{parameter: "dba"})
     assert_refused([call], good(), f"{parameter} must be .*{allowed}.*got 'dba'")
+
+
+@pytest.mark.parametrize("row", [0, 1500, 2999])
+@pytest.mark.parametrize("value", [np.inf, -np.inf])
+def test_infinity_is_found_anywhere_in_a_large_array_with_gaps(row, value, rng):
+    X = rng.random((3000, 60))
+    X[::700, 5], X[row, 30] = np.nan, value
+    with pytest.raises(ValueError, match=f"Row {row} of X contains infinity"):
+        sd.SeriesScaler().fit(X)

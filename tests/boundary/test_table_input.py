@@ -104,3 +104,11 @@ def test_an_array_that_could_be_lazy_but_is_not_is_read(rng):
     importlib.import_module("dask")  # without it, nothing is taken for lazy
     X = rng.random((3, 4))
     assert_array_equal(sd.pairwise_dtw(X.view(LikeXarray)), sd.pairwise_dtw(X))
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Berlin"])
+@pytest.mark.parametrize("unit", ["s", "ns"])
+def test_dated_headings_keep_their_text(zone, unit, rng):
+    dates = pd.date_range("2024-03-30", periods=6, freq="11h", tz=zone, unit=unit)
+    scaler = sd.SeriesScaler().fit(pd.DataFrame(rng.random((3, 6)), columns=dates))
+    assert scaler.get_feature_names_out().tolist() == [str(date) for date in dates]

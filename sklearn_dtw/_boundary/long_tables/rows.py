@@ -30,12 +30,14 @@ def sort_rows(ids: list[Key], times: Key, channels: list[np.ndarray]) -> Rows:
     for key in ids[1:]:
         id_codes = np.unique(id_codes * len(key.distinct) + key.codes, return_inverse=True)[1]
     # Empty rows have the least codes, which sorts them first.
-    order = np.argsort(id_codes * len(times.distinct) + times.codes, kind="stable")[n_empty_rows:]
+    codes = id_codes * len(times.distinct) + times.codes
+    # The stable sort is the faster one only for rows that are in order already.
+    order = np.argsort(codes, stable=bool((codes[1:] >= codes[:-1]).all()))[n_empty_rows:]
     id_codes, time_codes = id_codes[order], times.codes[order]
     same_series = id_codes[1:] == id_codes[:-1]
     repeats = np.flatnonzero(same_series & (time_codes[1:] == time_codes[:-1]))
     if len(repeats):
-        raise _repeated(keys, *order[repeats[0] :][:2])
+        raise _repeated(keys, *np.flatnonzero(codes == codes[order[repeats[0]]])[:2])
     starts = np.flatnonzero(np.append(True, ~same_series))
     parts = [key.distinct[key.codes[order[starts]]] for key in ids]
     names = np.fromiter(zip(*parts, strict=True), object) if len(ids) > 1 else np.array(parts[0])

@@ -100,8 +100,9 @@ def spacings(times: pd.Index, pairs: Pairs, asked: Any = ()) -> Iterator[tuple[s
             yield "business days", _between(np.busday_count(dates[0], dates), pairs)
         months = round_to_unit(days, MEAN_DAYS_PER_MONTH, MONTH_TOLERANCE_DAYS)
         # Exact multiples of, say, four weeks only resemble months.
-        is_monthly = "months" in asked or (days / days.min() % 1).any() or times.day.nunique() == 1
-        if months is not None and is_monthly:
+        if months is not None and (
+            "months" in asked or (days / days.min() % 1).any() or times.day.nunique() == 1
+        ):
             yield "months", months
         yield "days", days
     elif times.dtype.kind == "M" and times.tz is not None and hours.min() >= 1:
