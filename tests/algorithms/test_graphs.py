@@ -17,6 +17,7 @@ from sklearn_dtw._algorithms.graphs.references import References
 from sklearn_dtw._algorithms.graphs.views import Viewer, chosen_distances, distances
 from sklearn_dtw._algorithms.job import stay_silent
 from sklearn_dtw._algorithms.weighted import Weighted
+from sklearn_dtw._algorithms.ranking import least_columns
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.metric import Metric
 
@@ -142,3 +143,11 @@ def test_the_nearest_references_equal_those_of_the_full_tables(n_tuning, rng, mo
     assert_array_equal(rows, np.argsort(expected)[:, :3])
     assert_allclose(nearest, np.sort(expected)[:, :3], rtol=1e-5)
     assert np.mean(model.nearest(series, 3, 1, quick=True)[1] == rows) > 0.95
+
+
+@pytest.mark.parametrize("width", [1, 7, 64, 3000])
+def test_least_columns_are_those_of_a_stable_sort(width, rng):
+    table = rng.choice([0.0, -0.0, 1e-300, np.inf, *rng.random(width)], (20, width))
+    for count in 1, 5, width + 1:
+        expected = np.argsort(table, axis=1, stable=True)[:, :count]
+        assert least_columns(table, count).tolist() == expected.tolist()

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ..ranking import least_columns
+
 # Filled values blur what series share, so gappy ones are left out if this share is complete.
 _ENOUGH_COMPLETE = 1 / 3
 # A guide's size is judged by the observed steps only as far as they show this share of its
@@ -37,17 +39,6 @@ def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 def zeroed(x: np.ndarray) -> np.ndarray:
     """Return series with 0 in their gaps."""
     return np.where(np.isnan(x), 0, x)
-
-
-def _cheapest(costs: np.ndarray, count: int) -> np.ndarray:
-    """Return the columns of each row's least costs, in order; of equal ones, the first.
-
-    Numbers sort far faster than their positions do. Costs are not negative, so they sort like
-    their bits, and each one's column takes the place of its last bits.
-    """
-    last_bits = 2 ** costs.shape[1].bit_length() - 1
-    keys = np.abs(costs).view(np.int64) & ~last_bits | np.arange(costs.shape[1])
-    return np.sort(keys, axis=1)[:, :count] & last_bits
 
 
 def unseen_variance(whole: np.ndarray, observed: np.ndarray) -> np.ndarray:
@@ -114,7 +105,7 @@ def nearest_donors(
         energies = own_variances + gains**2 * variances
         misses = np.maximum(energies - 2 * gains * covariances, _ROUNDING * energies) + offsets**2
         costs = np.where(worth > 0, ratio((n_seen * misses).sum(axis=2), worth), np.inf)
-        nearest = _cheapest(costs, count)
+        nearest = least_columns(costs, count)
         donors = pool.take(nearest, axis=0)
         donors *= gains[rows, nearest, None]
         donors += (offsets - gains * means)[rows, nearest, None]
@@ -144,7 +135,7 @@ def own_shifts(x: np.ndarray, heed: np.ndarray, count: int) -> tuple[np.ndarray,
     shares = np.rint(by_shift(1 - seen, seen)) / gaps.sum(axis=(1, 2))[:, None]
     worth = np.maximum(shares, _LEAST_WORTH) ** 2
     costs[:, length - 1] = np.inf  # no shift at all
-    best = _cheapest(costs / worth, min(count, 2 * length - 2))
+    best = least_columns(costs / worth, min(count, 2 * length - 2))
     padded = np.zeros((n, 3 * length - 2, x.shape[2]))
     padded[:, length - 1 : 2 * length - 1] = x
     return sliding_window_view(padded, length, axis=1).mT[rows, best], worth[rows, best]

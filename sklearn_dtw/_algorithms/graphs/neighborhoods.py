@@ -6,11 +6,14 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 from scipy.linalg import eigh
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ..._engine.metric import Metric
+from ..._engine.parallel import map_chunks
+from ..ranking import least_columns
 from .views import MINOR_VIEWS, Views, distances
 
 # These constants change results.
@@ -24,29 +27,39 @@ _FARTHEST = 1e12
 # This share of the weight links all pairs, so that a few stray series are no cluster.
 _BACKGROUND = 0.01
 
-# Speed only: with fewer series than this for each eigenvector, a dense solver is faster.
+# These change speed only. An entry of a table takes about as long as this many cells.
+_CELLS_PER_ENTRY = 128
+# With fewer series than this for each eigenvector, a dense solver is faster.
 _ROWS_FOR_SPARSE_SOLVER = 16
 # Separate groups have almost equal eigenvalues. The sparse solver needs room for them, and
 # must not be asked to tell them apart.
 _SPARE_BASIS, _TOLERANCE = 40, 1e-5
 
 
-def least(table: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the `count` least entries of each row in rising order, and their columns."""
-    columns = np.argpartition(table, count - 1, axis=1)[:, :count]
-    entries = np.take_along_axis(table, columns, axis=1)
-    order = np.lexsort((columns, entries))
-    return np.take_along_axis(entries, order, axis=1), np.take_along_axis(columns, order, axis=1)
+def _map_rows(
+    function: Callable[[slice], np.ndarray], table: np.ndarray, n_jobs: int | None
+) -> np.ndarray:
+    """Join a function's results for chunks of rows, which stay in the cache between passes."""
+    cells = np.full(len(table), _CELLS_PER_ENTRY * table.shape[1])
+    return np.concatenate(map_chunks(function, cells, n_jobs, multiple=1))
 
 
-def local_scales(table: np.ndarray) -> np.ndarray:
+def local_scales(table: np.ndarray, n_jobs: int | None) -> np.ndarray:
     """Return each row's mean distance to its nearest unequal series.
 
     If all are equal it is infinite, which scales a view that tells nothing down to zero.
     """
-    nearest, _ = least(np.where(table > 0, table, np.inf), min(_SCALE_NEIGHBORS, table.shape[1]))
-    means = np.ma.masked_invalid(nearest).mean(axis=1)
-    return np.ma.filled(means, np.inf)
+    count = min(_SCALE_NEIGHBORS, table.shape[1])
+
+    def nearest(rows: slice) -> np.ndarray:
+        unequal = table[rows].copy()
+        unequal[unequal == 0] = np.inf
+        unequal.partition(count - 1, axis=1)
+        return np.sort(unequal[:, :count], axis=1)
+
+    found = _map_rows(nearest, table, n_jobs)
+    totals, counts = np.where(found < np.inf, found, 0).sum(axis=1), (found < np.inf).sum(axis=1)
+    return np.where(counts, totals, np.inf) / np.maximum(counts, 1)
 
 
 class Neighborhood(NamedTuple):
@@ -61,16 +74,25 @@ class Neighborhood(NamedTuple):
     weight: float  # of the view, before the data has a say
 
     @classmethod
-    def of(cls, table: np.ndarray, count: int, weight: float = 1) -> Neighborhood:
+    def of(
+        cls, table: np.ndarray, count: int, weight: float = 1, n_jobs: int | None = 1
+    ) -> Neighborhood:
         """Find the neighbours in a square table of distances, which is overwritten."""
-        scales = local_scales(table)
-        table /= np.sqrt(scales)
-        table /= np.sqrt(scales)[:, None]
-        table += np.random.default_rng(0).uniform(0, _TIE, table.shape)
-        rounded = np.minimum(table, _FARTHEST).astype(np.float32)
-        np.fill_diagonal(table, np.inf)
-        _, neighbors = least(table, max(min(count, len(table) - 1), 1))
-        return cls(neighbors, rounded, scales, weight)
+        n, scales = len(table), local_scales(table, n_jobs)
+        factors, rounded = scales**-0.5, np.empty(table.shape, np.float32)
+        # Each row gets another stretch of the same random numbers.
+        ties = sliding_window_view(np.random.default_rng(0).uniform(0, _TIE, 2 * n - 1), n)
+
+        def nearest(rows: slice) -> np.ndarray:
+            part = table[rows]
+            part *= factors
+            part *= factors[rows, None]
+            part += ties[rows]
+            rounded[rows] = part.clip(0, _FARTHEST)
+            np.fill_diagonal(part[:, rows], np.inf)
+            return least_columns(part, max(min(count, n - 1), 1))
+
+        return cls(_map_rows(nearest, table, n_jobs), rounded, scales, weight)
 
     def links(self, count: int) -> sparse.csr_array:
         """Return the directed graph to the `count` nearest, in which nearer ones weigh more."""
@@ -96,7 +118,7 @@ def neighborhoods(
 
     def of(name: str) -> Neighborhood:
         table = distances(views[name], None, metric, n_jobs, advance, precision)
-        return Neighborhood.of(table, count, 0.5 if name in MINOR_VIEWS else 1)
+        return Neighborhood.of(table, count, 0.5 if name in MINOR_VIEWS else 1, n_jobs)
 
     return [of(name) for name in views]
 
@@ -110,11 +132,11 @@ class Modes(NamedTuple):
 
     @classmethod
     def of(cls, neighborhood: Neighborhood, n_links: int, count: int) -> Modes:
-        graph = neighborhood.graph(n_links)
-        n = graph.shape[0]
-        count, background = min(count, n), _BACKGROUND * graph.sum() / n**2
-        factors = (graph.sum(axis=1) + background * n) ** -0.5
-        scaled = sparse.csr_array(graph * factors * factors[:, None])
+        scaled = neighborhood.graph(n_links)
+        n, degrees = scaled.shape[0], np.add.reduceat(scaled.data, scaled.indptr[:-1])
+        count, background = min(count, n), _BACKGROUND * degrees.sum() / n**2
+        factors = (degrees + background * n) ** -0.5
+        scaled.data *= factors[scaled.indices] * factors.repeat(np.diff(scaled.indptr))
         if n < _ROWS_FOR_SPARSE_SOLVER * count:
             dense = scaled.toarray() + background * np.outer(factors, factors)
             values, vectors = eigh(dense, subset_by_index=[n - count, n - 1])

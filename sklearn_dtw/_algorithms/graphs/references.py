@@ -10,7 +10,8 @@ import numpy as np
 from ..._engine.collection import Collection
 from ..._engine.metric import Metric
 from ..._engine.parallel import PAIR_CELLS, map_large_chunks
-from .neighborhoods import Neighborhood, least, local_scales, neighborhoods
+from ..ranking import least_columns
+from .neighborhoods import Neighborhood, local_scales, neighborhoods
 from .shortlists import Shortlists
 from .views import Viewer, Views, chosen_distances, distances, take
 
@@ -23,6 +24,9 @@ _VOTE_POWER = 8
 _MOST_TUNING_ROWS = 2000
 # A quick search measures this many references.
 _SHORTLIST = 32
+# Any other search ranks all references in float32, and measures the nearest again with this many
+# more. Its result is exact unless more than these agree with the last one to six digits.
+_RUNNERS_UP = 3
 
 
 def view_weights(neighborhoods: Sequence[Neighborhood], codes: np.ndarray) -> np.ndarray:
@@ -78,7 +82,7 @@ class References(NamedTuple):
         for start in range(0, len(rest), len(rows)):
             part = rest[start : start + len(rows)]
             scales[:, part] = [
-                local_scales(distances(view[part], sample[name], metric, n_jobs, advance))
+                local_scales(distances(view[part], sample[name], metric, n_jobs, advance), n_jobs)
                 for name, view in views.items()
             ]
         return cls(viewer, views, view_weights(found, codes[rows]), scales)
@@ -111,16 +115,24 @@ class References(NamedTuple):
         n_measured = min(_SHORTLIST, n_references) if quick else n_references
         shortlists = Shortlists.of(self.views, self.weights) if quick else None
 
+        def shortlist(views: Views) -> np.ndarray:
+            if shortlists is not None:
+                return shortlists.choose(views, n_measured)
+            pairs = zip(views.values(), self.views.values(), factors, strict=True)
+            table: Any = sum(
+                distances(a, b, metric, 1, precision=np.float32) * f for a, b, f in pairs
+            )
+            return least_columns(table, count + _RUNNERS_UP)
+
         def search(rows: slice) -> tuple[np.ndarray, np.ndarray]:
             views = self.viewer.views(series.take(rows), 1)
             pairs = zip(views.values(), self.views.values(), factors, strict=True)
-            if shortlists is None:
-                table = sum(distances(a, b, metric, 1) * factor for a, b, factor in pairs)
-                return least(_tied(table), count)
-            chosen = shortlists.choose(views, n_measured)
-            table = sum(chosen_distances(a, b, chosen, metric) * f[chosen] for a, b, f in pairs)
-            nearest, columns = least(_tied(table), count)
-            return nearest, np.take_along_axis(chosen, columns, axis=1)
+            chosen = np.sort(shortlist(views), axis=1)  # of tied references, the first wins
+            table = _tied(
+                sum(chosen_distances(a, b, chosen, metric) * f[chosen] for a, b, f in pairs)
+            )
+            nearest = np.arange(len(table))[:, None], least_columns(table, count)
+            return table[nearest], chosen[nearest]
 
         cells = self.viewer.cells(series.n_channels) * n_measured + PAIR_CELLS * n_references
         parts = map_large_chunks(search, np.full(len(series), cells), n_jobs)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import svd
 
-from .neighborhoods import least
-from .views import Views, as_curves, as_series, on_grid, squared_norms, take
+from ..._engine.collection import Collection
+from ..ranking import least_columns
+from .views import Views, as_curves, on_grid, squared_distances, take
 
 # These constants change results, if only for the few series whose nearest are missed.
 # Curves are averaged down to these steps.
@@ -19,7 +20,11 @@ _COMPONENTS, _BASIS_ROWS = 64, 256
 
 def _vectors(views: Views) -> list[np.ndarray]:
     def flat(view: np.ndarray) -> np.ndarray:
-        short = view if view.ndim == 2 else as_curves(as_series(view), min(view.shape[1], _STEPS))
+        short = (
+            view
+            if view.ndim == 2
+            else as_curves(Collection.of_array(view), min(view.shape[1], _STEPS))
+        )
         return short.reshape(len(view), -1)
 
     return [flat(view) for view in views.values()]
@@ -51,5 +56,4 @@ class Shortlists(NamedTuple):
 
     def choose(self, views: Views, count: int) -> np.ndarray:
         """Return, for each row of the views, the references with the nearest sketches."""
-        halves = squared_norms(self.sketches) / 2
-        return least(halves - self.sketch(views) @ self.sketches.T, count)[1]
+        return least_columns(squared_distances(self.sketch(views), self.sketches), count)

@@ -55,12 +55,6 @@ def on_grid(values: np.ndarray) -> np.ndarray:
     return np.rint(values / _GRID) * _GRID
 
 
-def as_series(curves: np.ndarray) -> Collection:
-    n, length, n_channels = curves.shape
-    values = np.ascontiguousarray(curves).reshape(-1, n_channels)
-    return Collection.end_to_end(values, np.full(n, length))
-
-
 def as_curves(series: Collection, length: int) -> np.ndarray:
     return resampled(series, length).values.reshape(len(series), length, -1)
 
@@ -119,13 +113,13 @@ class Viewer(NamedTuple):
 
     def merged(self, data: Weighted) -> tuple[Weighted, np.ndarray]:
         """Merge the series that are equal at the common length. Also return each one's place."""
-        firsts, places = distinct_series(as_series(_whole(data.series, self.length)))
+        firsts, places = distinct_series(Collection.of_array(_whole(data.series, self.length)))
         return Weighted(data.series.take(firsts), np.bincount(places, data.weights)), places
 
     def _views(self, series: Collection) -> Views:
         whole = _whole(series, self.length)
         curves = as_curves(
-            as_series(filtered(whole, self.gains)), min(self.length, _MAX_CURVE_STEPS)
+            Collection.of_array(filtered(whole, self.gains)), min(self.length, _MAX_CURVE_STEPS)
         )
         views = {"values": curves}
         if not self.derivatives:
@@ -153,6 +147,14 @@ def squared_norms(vectors: np.ndarray) -> np.ndarray:
     return np.einsum("...i,...i->...", vectors, vectors)
 
 
+def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    out = first @ second.T
+    out *= -2
+    out += squared_norms(first)[:, None]
+    out += squared_norms(second)
+    return np.abs(out, out=out)  # only huge vectors have rounding errors
+
+
 def distances(
     first: np.ndarray,
     second: np.ndarray | None,
@@ -164,14 +166,15 @@ def distances(
     """Return all distances between rows of one view: within `first`, if `second` is None."""
     other = first if second is None else second
     if first.ndim == 2:
-        out = first @ other.T * -2
-        out += squared_norms(first)[:, None]
-        out += squared_norms(other)
+        out = squared_distances(first, other)
         advance(out.size)
-        return np.sqrt(np.maximum(out, 0, out=out), out=out)
-    rows, columns = as_series(first), None if second is None else as_series(second)
+        return np.sqrt(out, out=out)
+    rows, columns = (
+        Collection.of_array(first),
+        None if second is None else Collection.of_array(second),
+    )
     if precision is np.float32:
-        metric = in_float32(metric, rows)
+        metric = in_float32(metric, rows if columns is None else columns)
     out = np.empty((len(first), len(other)))
     for down, across, tile in distance_tiles(rows, columns, metric, n_jobs):
         out[down, across] = tile  # curves of one length come in slices
@@ -185,6 +188,6 @@ def chosen_distances(
     """Return the distances from each row of `first` to its `chosen` rows of `second`."""
     if first.ndim == 2:
         return np.sqrt([squared_norms(second[column] - first) for column in chosen.T]).T
-    repeated = as_series(first).take(np.arange(len(first)).repeat(chosen.shape[1]))
-    costs = paired_costs(repeated, as_series(second).take(chosen.ravel()), metric)
+    repeated = Collection.of_array(first).take(np.arange(len(first)).repeat(chosen.shape[1]))
+    costs = paired_costs(repeated, Collection.of_array(second).take(chosen.ravel()), metric)
     return metric.root(costs).reshape(chosen.shape)

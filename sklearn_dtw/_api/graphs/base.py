@@ -6,11 +6,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..._algorithms.graphs.references import References
-from ..._algorithms.graphs.views import Viewer, as_series
+from ..._algorithms.graphs.views import Viewer
 from ..._algorithms.weighted import Weighted
 from ..._boundary import parameters as check
 from ..._boundary.features import check_like_fit
 from ..._boundary.series import Input, Reader, check_range, warn_if_one_series
+from ..._engine.collection import Collection
 from ..estimator import SavedEstimator
 from ..progress import check_verbose
 
@@ -58,5 +59,5 @@ class GraphEstimator(SavedEstimator):
         references = self._references()
         data = read_queries(references, self._reader(), X)
         check_like_fit(self, X, data.series.n_channels)
-        warn_if_one_series("X", data, as_series(references.views["values"]))
+        warn_if_one_series("X", data, Collection.of_array(references.views["values"]))
         return data
