@@ -16,8 +16,8 @@ from sklearn_dtw._algorithms.graphs.noise import filtered, wiener_gains
 from sklearn_dtw._algorithms.graphs.references import References
 from sklearn_dtw._algorithms.graphs.views import Viewer, chosen_distances, distances
 from sklearn_dtw._algorithms.job import stay_silent
-from sklearn_dtw._algorithms.weighted import Weighted
 from sklearn_dtw._algorithms.ranking import least_columns
+from sklearn_dtw._algorithms.weighted import Weighted
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.metric import Metric
 
