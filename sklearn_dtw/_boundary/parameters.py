@@ -182,7 +182,7 @@ def check_labels(labels: Any, n_rows: int) -> np.ndarray:
     if entries.shape != (n_rows,):
         raise ValueError(f"labels must have shape ({n_rows},); got {entries.shape}.")
     for row, entry in enumerate(entries):
-        if is_missing(entry) or entry != entry:
+        if type(entry) not in (int, str) and (is_missing(entry) or entry != entry):
             raise ValueError(f"labels is NaN in row {row}.")
     return np.asarray(labels)
 

@@ -18,12 +18,12 @@ _SWING, _NOISE_SWING = 0.75, 5
 _ROWS, _COVERED = 32, 0.9
 
 
-def _least_swings(series: np.ndarray) -> np.ndarray:
-    """Return the swing that counts as a turn, for each channel of a series."""
-    power = np.abs(np.fft.rfft(series - series[0], axis=0)[1:]) ** 2
+def _least_swings(x: np.ndarray) -> np.ndarray:
+    """Return the swing that counts as a turn, for each of some series (n, length, channels)."""
+    power = np.abs(np.fft.rfft(x - x[:, :1], axis=1)[:, 1:]) ** 2
     # Cycles and trends raise few frequencies, so the median power is that of the noise.
-    noise = np.sqrt(np.sort(power, axis=0)[len(power) // 2] / (len(series) * math.log(2)))
-    return np.maximum(_SWING * series.std(axis=0), _NOISE_SWING * noise)
+    noise = np.sqrt(np.sort(power, axis=1)[:, power.shape[1] // 2] / (x.shape[1] * math.log(2)))
+    return np.maximum(_SWING * x.std(axis=1), _NOISE_SWING * noise)
 
 
 def default_center_length(data: Weighted) -> int:
@@ -32,7 +32,8 @@ def default_center_length(data: Weighted) -> int:
     fewest = min(math.ceil(_ROOTS * math.sqrt(median)), median)
     marks = (np.arange(_ROWS) + 0.5) / _ROWS * cumulative[-1]
     sample, needs = data.series.take(np.searchsorted(cumulative, marks)), np.zeros(_ROWS)
-    for row in np.flatnonzero(sample.lengths > fewest):
-        turns = count_turns(sample[row], _least_swings(sample[row]))
-        needs[row] = min(_POINTS_PER_TURN * turns, sample.lengths[row])
+    for length in np.unique(sample.lengths[sample.lengths > fewest]):
+        x = sample.take(rows := np.flatnonzero(sample.lengths == length)).padded()
+        turns = np.array(list(map(count_turns, x, _least_swings(x))))
+        needs[rows] = np.minimum(_POINTS_PER_TURN * turns, length)
     return max(fewest, math.ceil(np.sort(needs)[int(_COVERED * _ROWS)]))

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
+from ..._engine.klmedian.swaps import costs_after_swaps
 from ..._engine.threads import interruptibly
 from ..weighted import draw
 
@@ -35,18 +36,7 @@ def _random_start(
 
 def _two_nearest(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's least column, and its two least costs."""
-    return costs.argmin(axis=1), np.partition(costs, 1, axis=1)[:, :2]
-
-
-def _costs_after_swaps(
-    costs: np.ndarray, labels: np.ndarray, least: np.ndarray, k: int
-) -> np.ndarray:
-    """Return the total cost for each centre that leaves and each column that joins."""
-    n_points = len(costs)
-    if_added = np.minimum(costs, least[:, :1])
-    if_own_goes = np.minimum(costs, least[:, 1:]) - if_added
-    members = sparse.csc_array((np.ones(n_points), labels, np.arange(n_points + 1)), (k, n_points))
-    return if_added.sum(axis=0) + members @ if_own_goes
+    return costs.argmin(axis=1), np.partition(costs, 1, axis=1)[:, :2].copy()
 
 
 def local_search(
@@ -56,21 +46,23 @@ def local_search(
     n_candidates = distances.shape[1]
     if k >= n_candidates:
         return np.arange(n_candidates)
-    costs = weights[:, None] * distances
+    distances, weights = np.ascontiguousarray(distances), np.asarray(weights, float)
     if k == 1:
-        return costs.sum(axis=0).argmin(keepdims=True)
+        return (weights[:, None] * distances).sum(axis=0).argmin(keepdims=True)
     chosen = np.array(_random_start(distances, weights, k, rng))
-    labels, least = _two_nearest(costs[:, chosen])
+    costs = weights[:, None] * distances[:, chosen]
+    labels, least = _two_nearest(costs)
     firsts, n_in_vain = range(0, n_candidates, _SWAP_CANDIDATES), 0
-    turns = cycle(firsts)
+    turns = cycle(range(first, min(first + _SWAP_CANDIDATES, n_candidates)) for first in firsts)
     while n_in_vain < len(firsts):
-        first, n_in_vain = next(turns), n_in_vain + 1
-        totals = _costs_after_swaps(costs[:, first : first + _SWAP_CANDIDATES], labels, least, k)
-        leaving, column = divmod(int(totals.argmin()), totals.shape[1])
+        columns, n_in_vain = next(turns), n_in_vain + 1
+        totals = costs_after_swaps(distances, columns, weights, labels, least, k)
+        leaving, column = divmod(int(totals.argmin()), len(columns))
         if totals[leaving, column] < (1 - _MIN_GAIN / k) * least[:, 0].sum():
-            touched = costs[:, [chosen[leaving], first + column]].min(axis=1) <= least[:, 1]
-            chosen[leaving], n_in_vain = first + column, 0
-            labels[touched], least[touched] = _two_nearest(costs[touched][:, chosen])
+            offered = weights * distances[:, columns[column]]
+            touched = np.flatnonzero(np.minimum(costs[:, leaving], offered) <= least[:, 1])
+            chosen[leaving], costs[:, leaving], n_in_vain = columns[column], offered, 0
+            labels[touched], least[touched] = _two_nearest(costs[touched])
     return chosen
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..._engine.collection import Collection
+from ..._engine.float32 import in_float32
 from ..._engine.limits import check_all_pairs, check_matrix
 from ..._engine.metric import Metric
 from ..._engine.pairwise import pairwise_distances
@@ -42,7 +44,7 @@ class KMedoids(Method):
         rule = BestMember(data.median_length(), job)
         if self._matrix_size(data) < len(data):
             return self._fit_by_coresets(data, rule)
-        distances = pairwise_distances(data.series, None, job.metric, job.n_jobs)
+        distances = _matrix(data.series, None, job)
         medoids = _well_observed(self._search(distances, data, job), data, distances)
         return self._assign(data, medoids, rule).after(1)
 
@@ -69,14 +71,14 @@ class KMedoids(Method):
         choices += [_nearest_members(state, 1) for state in refined]
         choices += [_nearest_members(best_of(refined), 1 + _NEIGHBORS // self.n_clusters)]
         shortlist = large.series.take(np.unique(np.concatenate(choices)))
-        distances = pairwise_distances(large.series, shortlist, job.metric, job.n_jobs)
+        distances = _matrix(large.series, shortlist, job)
         medoids = shortlist.take(np.resize(self._search(distances, large, job), self.n_clusters))
         return lloyd(assign(data, list(medoids), rule), rule, self.effort)
 
     def _choices(self, rough: Clustering, job: Job) -> list[np.ndarray]:
         """Return several good choices of medoids, from swap searches on a small coreset."""
         rows, small = _coreset(rough, self._matrix_size(rough.data), job)
-        distances = pairwise_distances(small.series, None, job.metric, job.n_jobs)
+        distances = _matrix(small.series, None, job)
         # Random weights bring out the choices that only the luck of the sample would decide.
         factors = job.rng.exponential(size=(self.effort.n_starts, len(small)))
         factors[0] = 1
@@ -88,6 +90,12 @@ class KMedoids(Method):
             ]
             for weights in small.weights * factors
         ]
+
+
+def _matrix(first: Collection, second: Collection | None, job: Job) -> np.ndarray:
+    """Return distances to six digits, which is enough to choose medoids by."""
+    metric = in_float32(job.metric, first if second is None else second)
+    return pairwise_distances(first, second, metric, job.n_jobs)
 
 
 def _coreset(rough: Clustering, size: int, job: Job) -> tuple[np.ndarray, Weighted]:

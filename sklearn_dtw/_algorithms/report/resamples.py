@@ -26,12 +26,14 @@ def jittered(series: Collection, most: np.ndarray, rng: np.random.Generator) -> 
     A fit can split pure noise along the same chance feature, such as the first value or
     the mean, in every sample of the rows. It cannot once the noise itself is drawn anew.
     """
-    noisy = []
-    for one, limit in zip(series, most, strict=True):
-        bends = [bend[~np.isnan(bend)] for bend in np.abs(np.diff(one, 2, axis=0)).T]
-        noise = np.array([np.median(bend) / _MEDIAN_BEND if len(bend) else 0 for bend in bends])
-        noisy.append(one + rng.normal(0, np.sqrt(2) * np.minimum(noise, limit), one.shape))
-    return noisy
+    bends = np.abs(np.diff(series.padded(max(series.lengths.max(), 3)), 2, axis=1))
+    counts = (~np.isnan(bends)).sum(axis=1, keepdims=True)
+    middle = np.hstack([(counts - 1) // 2, counts // 2])
+    medians = np.take_along_axis(np.sort(bends, axis=1), middle, axis=1).mean(axis=1)  # NaN last
+    noise = np.minimum(np.nan_to_num(medians) / _MEDIAN_BEND, most[:, None])
+    values = series.compact().values
+    values += np.sqrt(2) * noise.repeat(series.lengths, axis=0) * rng.standard_normal(values.shape)
+    return list(Collection.end_to_end(values, series.lengths))
 
 
 def best_jaccards(labels: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from ..._algorithms.silhouette import silhouettes
 from ..._boundary import parameters as check
 from ..._boundary.pipelines import final_estimator
 from ..._boundary.public import public
+from ..._engine.float32 import in_float32
 from ..._engine.gaps.filling import comparable
 from ..estimator import SavedEstimator
 from ..progress import counting
@@ -40,8 +41,10 @@ def _silhouettes(found: Clustered, codes: np.ndarray, rng: Any, verbose: Any) ->
     if n > _EXACT_SERIES:
         against = from_each_cluster(found.by_value, codes, np.full(k, _SILHOUETTE_MEMBERS), rng)
     n_pairs, series = n * (n if against is None else len(against)), comparable(found.series)
+    # Beside the error of sampling, that of float32 is nothing.
+    metric = found.metric if against is None else in_float32(found.metric, series.take(against))
     with counting("silhouette", verbose, n_pairs, "pairs") as advance:
-        return silhouettes(series, codes, found.metric, found.n_jobs, advance, against)
+        return silhouettes(series, codes, metric, found.n_jobs, advance, against)
 
 
 def _refitted(found: Clustered, rows: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
