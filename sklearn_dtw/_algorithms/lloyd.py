@@ -9,10 +9,12 @@ from typing import Self
 
 import numpy as np
 
-from .._engine.aligned_sums import Cluster
+from .._engine.aligned_sums import Members
+from .._engine.clusters import Cluster
 from .._engine.collection import Collection
 from .._engine.distances import tile_costs
 from .._engine.nearest import Nearest, nearest_centers
+from .._engine.ordering import label_order
 from .._engine.resampling import resampled
 from .job import Effort, Job
 from .weighted import Weighted
@@ -36,9 +38,12 @@ class Clustering:
     def after(self, n_iter: int) -> Self:
         return replace(self, n_iter=n_iter)
 
+    def members(self) -> Members:
+        return Members(self.data.series, self.labels, self.data.weights, _LEEWAY * self.costs)
+
     def clusters(self) -> dict[int, Cluster]:
         """Return the clusters that have members, by label."""
-        order, found = np.argsort(self.labels, stable=True), {}
+        order, found = label_order(self.labels), {}
         members, guesses = self.data.take(order), _LEEWAY * self.costs[order]
         bounds = np.searchsorted(self.labels[order], range(len(self.centers) + 1)).tolist()
         for label, center in enumerate(self.centers):
@@ -69,8 +74,8 @@ class CenterRule(ABC):
         return resampled(series, self.length, repeats=True)
 
     @abstractmethod
-    def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
-        """Return a better centre for each cluster."""
+    def update(self, state: Clustering) -> list[np.ndarray]:
+        """Return better centres. Those without members stay where they are."""
 
     def label(
         self, data: Weighted, centers: list[np.ndarray], last: Clustering | None = None
@@ -84,10 +89,17 @@ class CenterRule(ABC):
         losses = self.losses(costs)
         return Clustering(data, centers, labels, costs, losses, data.total(losses), 0)
 
+
+class ClusterRule(CenterRule):
+    """A rule whose update takes the members cluster by cluster."""
+
+    @abstractmethod
+    def move(self, clusters: list[Cluster]) -> list[np.ndarray]:
+        """Return a better centre for each cluster."""
+
     def update(self, state: Clustering) -> list[np.ndarray]:
-        """Return the centres after one `move`. Those without members stay where they are."""
         clusters = state.clusters()
-        moved = dict(zip(clusters, self.move(list(clusters.values()), state.n_iter), strict=True))
+        moved = dict(zip(clusters, self.move(list(clusters.values())), strict=True))
         return [moved.get(label, center) for label, center in enumerate(state.centers)]
 
 

@@ -29,5 +29,7 @@ def plus_plus(data: Weighted, k: int, rule: CenterRule, greedy: bool) -> Cluster
 
 def at_random(data: Weighted, k: int, rule: CenterRule) -> Clustering:
     """Draw the centres by weight alone."""
-    centers = rule.centers_of(data.series.take(draw(data.weights, k, rule.job.rng)))
+    centers = rule.centers_of(
+        data.series.take(rule.job.rng.permutation(draw(data.weights, k, rule.job.rng)))
+    )
     return assign(data, list(centers), rule)

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from .._engine.aligned_sums import Cluster, aligned_sums
+from .._engine.aligned_sums import Members, aligned_sums, means_of
+from .._engine.collection import Collection
 from .._engine.nearest import loosened
 from .job import Effort, Job
 from .klmedian.update import Median
@@ -29,11 +30,11 @@ class _OneMean(MajorizeMinimize):
     def label(
         self, data: Weighted, centers: list[np.ndarray], last: Clustering | None = None
     ) -> Averaged:
-        """Take series in order of length, in which their costs come back."""
         guesses = np.full(len(data), np.inf) if last is None else loosened(last.costs)
-        cluster = Cluster(centers[0], data.series, data.weights, guesses)
-        (sums,) = aligned_sums([cluster], self.job.metric, self.job.n_jobs)
-        labels, costs, means = np.zeros(len(data), np.int64), sums.costs, [sums.mean(centers[0])]
+        labels, packed = np.zeros(len(data), np.int64), Collection.of(centers)
+        members = Members(data.series, labels, data.weights, guesses)
+        sums, costs = aligned_sums(packed, members, self.job.metric, self.job.n_jobs)
+        means = means_of(packed, sums)
         return Averaged(data, centers, labels, costs, costs, data.total(costs), 0, means)
 
     def update(self, state: Clustering) -> list[np.ndarray]:
@@ -70,13 +71,11 @@ def _best_start(
 def mm_mean(
     data: Weighted, start: np.ndarray | None, length: int, effort: Effort, job: Job
 ) -> np.ndarray:
-    rule, by_length = _OneMean(length, job), data.take(data.series.by_length())
+    rule = _OneMean(length, job)
     if start is None:
-        start = _best_start(by_length, partial(_OneMean, length), effort, job)
+        start = _best_start(data, partial(_OneMean, length), effort, job)
     # Labelling has already found the next mean, so the last step is free.
-    state = lloyd(
-        rule.label(by_length, [start]), rule, effort._replace(max_iter=effort.max_iter - 1)
-    )
+    state = lloyd(rule.label(data, [start]), rule, effort._replace(max_iter=effort.max_iter - 1))
     return rule.update(state)[0]
 
 

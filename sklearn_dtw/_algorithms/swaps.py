@@ -7,12 +7,12 @@ least useful centre is removed, and a badly served cluster is split in its place
 import numpy as np
 
 from .._engine.collection import Collection
-from .._engine.distances import paired_costs
+from .._engine.distances import listed_costs
 from .._engine.pairwise import pairwise_distances
 from .job import Effort
 from .lloyd import CenterRule, Clustering, assign, lloyd, step
 from .seeding import plus_plus
-from .weighted import Weighted, draw
+from .weighted import Weighted, draw_from_each, sample_rows
 
 # All constants here change results. The estimates only propose swaps, so they may be rough.
 # Members, and nearby centres, from which the price of removing a centre is estimated.
@@ -36,25 +36,23 @@ def _removal_prices(state: Clustering, rule: CenterRule) -> tuple[np.ndarray, np
     between = pairwise_distances(centers, None, job.metric, job.n_jobs)
     np.fill_diagonal(between, np.inf)
     rivals = np.argsort(between, axis=1, stable=True)[:, :_PRICE_RIVALS]
-    order = np.argsort(state.labels, stable=True)
     sizes = np.bincount(state.labels, data.weights, len(centers))
-    # Every cluster gets an equal share of the draws.
-    scores = (data.weights / sizes[state.labels])[order]
-    rows = order[np.sort(draw(scores, _PRICE_ROWS * int((sizes > 0).sum()), job.rng))]
+    rows = draw_from_each(state.labels, data.weights, _PRICE_ROWS * (sizes > 0), job.rng)
     labels, members = state.labels[rows], data.series.take(rows)
-    costs = [paired_costs(centers.take(rival), members, job.metric) for rival in rivals[labels].T]
-    rises = rule.losses(np.min(costs, axis=0)) - state.losses[rows]
+    costs = np.full(len(rows), np.inf)
+    for rival in rivals[labels].T:
+        found = listed_costs(centers.take(rival), members, job.metric, job.n_jobs, costs)
+        costs = np.minimum(costs, found)
+    rises = rule.losses(costs) - state.losses[rows]
     return sizes * np.bincount(labels, rises, len(centers)) / _PRICE_ROWS, rivals[:, 0]
 
 
 def _split(state: Clustering, label: int, rule: CenterRule) -> tuple[list[np.ndarray], float]:
     """Return two centres for one cluster, and an estimate of how far they lower the inertia."""
     rows = np.flatnonzero(state.labels == label)
-    weights = state.data.weights[rows]
-    size, count = weights.sum(), min(_SPLIT_ROWS * len(state.centers), _MOST_SPLIT_ROWS)
-    if len(rows) > count:
-        drawn, weights = np.unique(draw(weights, count, rule.job.rng), return_counts=True)
-        rows, weights = rows[drawn], weights * (size / count)
+    count = min(_SPLIT_ROWS * len(state.centers), _MOST_SPLIT_ROWS)
+    drawn, weights = sample_rows(state.data.weights[rows], count, rule.job.rng)
+    rows = rows[drawn]
     members = Weighted(state.data.series.take(rows), weights)
     halves = plus_plus(members, 2, rule, greedy=True)
     for _ in range(_SPLIT_ROUNDS):
@@ -62,10 +60,9 @@ def _split(state: Clustering, label: int, rule: CenterRule) -> tuple[list[np.nda
     return halves.centers, members.total(state.losses[rows]) - halves.inertia
 
 
-def _worst_served_first(state: Clustering) -> list[int]:
+def _worst_served_first(state: Clustering, totals: np.ndarray) -> list[int]:
     """Order the clusters by their total loss and by their mean loss, taking from each in turn."""
     weights, k = state.data.weights, len(state.centers)
-    totals = np.bincount(state.labels, weights * state.losses, k)
     labels = np.flatnonzero((totals > 0) & (np.bincount(state.labels, minlength=k) > 1))
     means = totals[labels] / np.bincount(state.labels, weights, k)[labels]
     rankings = [labels[np.argsort(-loss, stable=True)] for loss in (totals[labels], means)]
@@ -75,7 +72,8 @@ def _worst_served_first(state: Clustering) -> list[int]:
 def _swapped_centers(state: Clustering, rule: CenterRule) -> list[np.ndarray] | None:
     """Return the centres after all swaps that promise a gain, or None if there is none."""
     prices, nearest = _removal_prices(state, rule)
-    centers, order = list(state.centers), _worst_served_first(state)
+    totals = np.bincount(state.labels, state.data.weights * state.losses, len(prices))
+    centers, order = list(state.centers), _worst_served_first(state, totals)
     retries = order[:1] * min(len(centers) // _CLUSTERS_PER_RETRY, _MOST_RETRIES)
     patience = _PATIENCE + len(retries) + len(centers) // 10
     moved: set[int] = set()
@@ -86,8 +84,10 @@ def _swapped_centers(state: Clustering, rule: CenterRule) -> list[np.ndarray] | 
         leaving = int(offers.argmin())
         if patience == 0 or offers[leaving] == np.inf:
             break
-        halves, gain = _split(state, label, rule)
-        if gain <= _PRICE_SHARE * offers[leaving]:
+        price = _PRICE_SHARE * offers[leaving]
+        # No split gains more than the cluster's whole loss.
+        halves, gain = _split(state, label, rule) if totals[label] > price else ([], 0.0)
+        if gain <= price:
             patience -= 1
             continue
         centers[label], centers[leaving] = halves
@@ -98,14 +98,14 @@ def _swapped_centers(state: Clustering, rule: CenterRule) -> list[np.ndarray] | 
 
 
 def swap_centers(
-    state: Clustering, rule: CenterRule, effort: Effort, exact: CenterRule | None = None
+    state: Clustering, rule: CenterRule, effort: Effort, steady: CenterRule | None = None
 ) -> Clustering:
     """Swap the centres of a settled state, and settle it again, for as long as that pays.
 
-    If the rule is noisy, an `exact` one takes its place in the estimates.
+    If the rule is noisy, a `steady` one takes its place in the estimates.
     """
     while len(state.centers) > 2 and state.n_iter < effort.max_iter:
-        if (centers := _swapped_centers(state, exact or rule)) is None:
+        if (centers := _swapped_centers(state, steady or rule)) is None:
             break
         trial = step(assign(state.data, centers, rule, state).after(state.n_iter), rule)
         if trial.inertia >= state.inertia * (1 - effort.tol / len(centers)):

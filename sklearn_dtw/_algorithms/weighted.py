@@ -7,17 +7,37 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._engine.collection import Collection
-from .._engine.ordering import distinct_series
+from .._engine.ordering import distinct_series, label_order
 
 
 def draw(scores: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Return `count` rows in random order, each about as often as its share of the scores.
+    """Return `count` rows in ascending order, each about as often as its share of the scores.
 
     The scores are laid end to end and cut into equal strata, and each stratum gives one row.
     """
     cumulative = scores.cumsum()
-    marks = (rng.permutation(count) + rng.random(count)) * (cumulative[-1] / max(count, 1))
+    marks = (np.arange(count) + rng.random(count)) * (cumulative[-1] / max(count, 1))
     return cumulative[:-1].searchsorted(marks, side="right")
+
+
+def draw_from_each(
+    labels: np.ndarray, weights: np.ndarray, counts: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Draw rows by weight, in order of label, as many of each label as its count."""
+    order, totals = label_order(labels), np.bincount(labels, weights)
+    scores = weights / totals[labels] * counts[labels]
+    return order[draw(scores[order], int(counts.sum()), rng)]
+
+
+def sample_rows(
+    weights: np.ndarray, count: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return at most `count` rows, and weights under which they stand for all."""
+    if len(weights) <= count:
+        return np.arange(len(weights)), weights
+    visits = np.bincount(draw(weights, count, rng))
+    rows = visits.nonzero()[0]
+    return rows, visits[rows] * (weights.sum() / count)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +67,9 @@ class Weighted:
         return int(np.quantile(lengths, 0.5, weights=self.weights, method="inverted_cdf"))
 
     def sample(self, count: int, rng: np.random.Generator) -> Weighted:
-        """Return at most `count` rows that stand for all, up to a common factor."""
-        if len(self) <= count:
-            return self
-        rows, visits = np.unique(draw(self.weights, count, rng), return_counts=True)
-        return Weighted(self.series.take(rows), visits.astype(np.float64))
+        """Return at most `count` rows that stand for all."""
+        rows, weights = sample_rows(self.weights, count, rng)
+        return Weighted(self.series.take(rows), weights)
 
 
 def canonical(series: Collection, weights: np.ndarray) -> tuple[Weighted, np.ndarray]:

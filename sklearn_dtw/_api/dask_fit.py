@@ -1,7 +1,7 @@
 """Fitting a clusterer to a Dask array: first to its coreset, then in passes over all chunks."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,8 +21,9 @@ from .._boundary import parameters as check
 from .._boundary.dask_arrays import Chunks
 from .._boundary.series import Reader
 from .._boundary.weighted_series import unwrap
-from .._engine.aligned_sums import AlignedSums, aligned_sums
+from .._engine.aligned_sums import Members, aligned_sums, means_of
 from .._engine.collection import Collection
+from .._engine.metric import SLACK
 from . import on_dask
 from .in_memory import Fitted
 from .predictor import Predictor
@@ -60,21 +61,14 @@ def _visit(
     """Label one chunk and, if it `averages`, align its series to their centres."""
     data, centers = predictor.read(chunk, first), predictor.centers
     weights, k = check.read_weights(weights, len(data), first), len(centers.shapes)
-    (labels, losses), series, sums = predictor.nearest(data), data.series, {}
+    (labels, losses), series, sums = predictor.nearest(data), data.series, None
     inertia = float((weights * losses).sum())
     if averages and len(data.gappy):
         series = replace(series, values=series.values.copy(), observed=series.values)
         centers.fill_into(series.values, data.series.take(data.gappy), labels[data.gappy])
     if averages:
-        members = Weighted(series, weights)
-        clusters = Clustering(
-            members, list(centers.shapes), labels, losses, losses, inertia, 0
-        ).clusters()
-        found = aligned_sums(list(clusters.values()), centers.metric, 1)
-        sums = {
-            label: one._replace(costs=losses[:0])
-            for label, one in zip(clusters, found, strict=True)
-        }
+        members = Members(series, labels, weights, SLACK * losses)
+        sums, _ = aligned_sums(centers.shapes, members, centers.metric, 1)
     ends = [nearest_members(labels, np.where(weights > 0, x, np.inf), k) for x in (losses, -losses)]
     kept = np.isin(np.arange(len(data)), ends)
     extremes = Summary.of(series, weights * kept, first)
@@ -106,12 +100,7 @@ class _OnChunks(MajorizeMinimize):
             *self.chunks.map(visit).compute(), strict=True
         )
         (few, labels, losses), best = _joined(extremes), _joined(typical)
-        parts = (
-            [found[label] for found in sums if label in found] for label in range(len(centers))
-        )
-        means = [
-            AlignedSums.join(s).mean(c) if s else c for s, c in zip(parts, centers, strict=True)
-        ]
+        means = means_of(moved.shapes, reduce(np.add, sums)) if self.averages else centers
         state = Weighted(few.series, few.weights), centers, labels, losses, losses
         found = typical_members(best.summary.series, best.labels, best.losses, k=len(centers))
         medoids = np.where(found >= 0, best.summary.rows[found], -1)

@@ -1,129 +1,155 @@
-"""Aligning series to a centre, and adding up the values that meet each of its steps."""
+"""Aligning series to their centres, and adding up the values that meet each step."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from .._kernels.aligned_sums import sum_residuals
-from .._kernels.paths import ALIGNING
 from .collection import Collection, flat
+from .float32 import ROUGH, Error, in_float32
 from .metric import Metric
-from .parallel import chunks, run
+from .ordering import label_order
+from .parallel import chunks, map_chunks, run
+from .paths import path_cells
 
-_CELLS_PER_STEP = 64  # speed only: what walking a path costs
-_NO_RATES, _NO_PRICES = np.empty(0), np.empty((2, 0))
+# Speed only: a smaller job is done in float64 before float32 would be set up.
+_FEWEST_FLOAT32_CELLS = 2**23
+_NO_RATES, _NO_FLAGS, _NO_PRICES = np.empty(0), np.empty(0, bool), np.empty((0, 4))
 
 
-class Cluster(NamedTuple):
-    center: np.ndarray
-    members: Collection
+class Members(NamedTuple):
+    """Series, each with the label of its centre."""
+
+    series: Collection
+    labels: np.ndarray
     weights: np.ndarray
-    # Costs that the members will probably stay within, which saves work if they do.
+    # Costs that the series will probably stay within, which saves work if they do.
     guesses: np.ndarray
 
-    def take(self, rows: np.ndarray | slice) -> Cluster:
-        return Cluster(self.center, self.members.take(rows), self.weights[rows], self.guesses[rows])
-
-    def cells(self, metric: Metric) -> np.ndarray:
-        """Return the work of each member's alignment, in cells of a plain distance."""
-        (length, n_channels), lengths = self.center.shape, self.members.lengths
-        return metric.cells(lengths, length) * (n_channels + 1) + _CELLS_PER_STEP * lengths
+    def take(self, rows: np.ndarray | slice) -> Members:
+        series, labels, weights, guesses = self
+        return Members(series.take(rows), labels[rows], weights[rows], guesses[rows])
 
 
-class AlignedSums(NamedTuple):
-    """For each value of a centre, the weighted sum and count of the residuals aligned to it."""
+def means_of(centers: Collection, sums: np.ndarray) -> list[np.ndarray]:
+    """Move each step to its mean. One that met only gaps, or nothing, keeps its value."""
+    residuals, weights = sums[..., 0], sums[..., 1]
+    values = centers.values + residuals / np.where(weights > 0, weights, 1)
+    return list(Collection(values, centers.starts, centers.lengths))
 
-    sums: np.ndarray
-    counts: np.ndarray
-    costs: np.ndarray  # of the members, in order of length
 
-    @classmethod
-    def join(cls, parts: Sequence[AlignedSums]) -> AlignedSums:
-        sums, counts, costs = zip(*parts, strict=True)
-        return cls(reduce(np.add, sums), reduce(np.add, counts), np.concatenate(costs))
-
-    def mean(self, center: np.ndarray) -> np.ndarray:
-        """Return the mean of each step. One that met only gaps keeps its value."""
-        return center + self.sums / np.where(self.counts > 0, self.counts, 1)
+def _fastest(metric: Metric, centers: Collection, members: Members, cells: float) -> Metric:
+    """Return float32 if it pays, and can measure the usual cost in every cluster."""
+    if cells < _FEWEST_FLOAT32_CELLS:
+        return metric
+    fast, totals = in_float32(metric, centers), np.bincount(members.labels, members.guesses)
+    usual = totals[totals > 0] / np.bincount(members.labels)[totals > 0]
+    return metric if Error.of(fast, centers, centers).is_doubtful(usual, ROUGH).any() else fast
 
 
 def _align(
-    cluster: Cluster,
+    centers: Collection,
+    members: Members,
     metric: Metric,
-    rates: np.ndarray,
-    minibatch: int,
-    n_priced: int = 0,
+    sums: np.ndarray,
+    rates: np.ndarray = _NO_RATES,
+    is_priced: np.ndarray = _NO_FLAGS,
     prices: np.ndarray = _NO_PRICES,
-) -> AlignedSums:
-    center, members, weights, guesses = cluster
-    sums, counts = np.zeros(center.shape), np.zeros(center.shape)
-    costs, settings = np.empty(len(members)), metric.for_kernels(members.n_channels, ALIGNING)
-    observed = flat(members.unfilled().values)
+) -> np.ndarray:
+    series, labels, weights, guesses = members
+    costs, settings = (
+        np.empty(len(labels)),
+        metric.for_kernels(series.n_channels, records_moves=True),
+    )
     sum_residuals(
-        center.ravel(), members.packed, observed, weights, settings,
-        guesses, rates, minibatch, sums.ravel(), counts.ravel(), costs, n_priced, prices,
+        centers.take(labels).packed, centers.values.ravel(),
+        series.packed, flat(series.unfilled().values), weights, settings, guesses,
+        rates, is_priced, sums.ravel(), prices, costs,
     )  # fmt: skip
-    return AlignedSums(sums, counts, costs)
-
-
-def split_clusters(
-    clusters: Sequence[Cluster], metric: Metric
-) -> tuple[list[slice], list[Cluster], float]:
-    """Cut clusters into chunks of members that are aligned in one call.
-
-    Return the slice of the chunks that belongs to each cluster, the chunks, and their cells.
-    """
-    parts: list[Cluster] = []
-    owned, total = [], 0.0
-    for cluster in clusters:
-        cluster = cluster.take(cluster.members.by_length())
-        cells = cluster.cells(metric)
-        own = [cluster.take(rows) for rows in chunks(cells)]
-        owned.append(slice(len(parts), len(parts) + len(own)))
-        parts += own
-        total += cells.sum()
-    return owned, parts, total
+    return costs
 
 
 def aligned_sums(
-    clusters: Sequence[Cluster], metric: Metric, n_jobs: int | None
-) -> list[AlignedSums]:
-    """Align every cluster's members to its centre."""
-    owned, parts, cells = split_clusters(clusters, metric)
-    sums = run(
-        lambda part: _align(part, metric, _NO_RATES, len(part.members)), parts, n_jobs, cells
-    )
-    return [AlignedSums.join(sums[own]) for own in owned]
+    centers: Collection, members: Members, metric: Metric, n_jobs: int | None, is_exact: bool = True
+) -> tuple[np.ndarray, np.ndarray]:
+    """Align all members to centres that lie end to end. Return sums, and the members' costs.
+
+    The sums, as (step, channel, 2), are of the weighted residuals and of the weights. Unless the
+    result `is_exact`, a path may be one that only float32 cannot tell from the best.
+    """
+    order = label_order(members.labels, members.series)
+    cells = path_cells(centers.lengths[members.labels], members.series, metric)
+    if not is_exact:
+        metric = _fastest(metric, centers, members, cells.sum())
+    sums, costs = np.zeros((*centers.values.shape, 2)), np.empty(len(cells))
+
+    def add_up(part: slice) -> tuple[slice, np.ndarray]:
+        """Sum for just the centres that the chunk has, so that many clusters take no more room."""
+        own = members.take(order[part])
+        low, high = centers.starts[own.labels[0]], own.labels[-1]
+        steps = slice(low, centers.starts[high] + centers.lengths[high])
+        near = Collection(centers.values[steps], centers.starts - low, centers.lengths)
+        own_sums = np.zeros_like(sums[steps])
+        costs[order[part]] = _align(near, own, metric, own_sums)
+        return steps, own_sums
+
+    for steps, own_sums in map_chunks(add_up, cells[order], n_jobs, multiple=metric.n_lanes):
+        sums[steps] += own_sums
+    return sums, costs
 
 
 def descend(
-    clusters: Sequence[Cluster],
-    rates: Sequence[np.ndarray],
-    minibatch: int,
+    centers: Collection,
+    visits: Members,
+    rates: np.ndarray,
     metric: Metric,
     n_jobs: int | None,
     n_priced: int = 0,
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Step each centre after every `minibatch` of its members, at that minibatch's rate.
+    is_exact: bool = True,
+) -> np.ndarray:
+    """Move centres, in their buffer, by one subgradient step for each rate.
 
-    Return each centre with two rows of prices, summed over its last `n_priced` members: what
-    removing each of its steps saves at least, and what repeating it costs at most.
+    The visits are one minibatch for each rate, in order of label. Return two prices for each
+    step of the buffer, summed over the last `n_priced` minibatches of its centre: what removing
+    it saves at least, and what repeating it costs at most.
     """
-    cells = [cluster.cells(metric) for cluster in clusters]
+    size = len(visits.labels) // len(rates)
+    labels, cells = (
+        visits.labels[::size],
+        path_cells(centers.lengths[visits.labels], visits.series, metric),
+    )
+    counts = np.bincount(labels)
+    n_later = counts.cumsum()[labels] - np.arange(1, len(labels) + 1)
+    if not is_exact and labels[0] != labels[-1]:
+        metric = _fastest(metric, centers, visits, cells.sum())
+    sums, prices = np.zeros((*centers.values.shape, 2)), np.zeros((len(centers.values), 4))
+    # A vector of float32 holds two minibatches. If they were of one centre, the second would
+    # not meet it moved. So centres take turns, each at a pace that ends them all together.
+    groups = chunks(np.bincount(visits.labels, cells), multiple=max(metric.n_lanes // size, 1))
+    turns = -(n_later + 0.5) / counts[labels]
 
-    def walk(number: int) -> tuple[np.ndarray, np.ndarray]:
-        cluster = clusters[number]._replace(center=clusters[number].center.copy())
-        prices = np.zeros((2, len(cluster.center)))
-        for rows in chunks(cells[number], multiple=minibatch):
-            own_rates, n_later = (
-                rates[number][rows.start // minibatch :],
-                len(cells[number]) - rows.stop,
+    def walk(group: slice) -> None:
+        low, high = labels.searchsorted((group.start, group.stop))
+        steps = low + turns[low:high].argsort(stable=True)
+        for part in chunks(cells[steps * size] * size, multiple=2) if high > low else ():
+            own = steps[part]
+            ends = np.zeros((len(own), size))
+            ends[:, -1] = rates[own]
+            rows, is_priced = (
+                (own[:, None] * size + np.arange(size)).ravel(),
+                n_later[own] < n_priced,
             )
-            _align(cluster.take(rows), metric, own_rates, minibatch, n_priced - n_later, prices)
-        return cluster.center, prices
+            _align(
+                centers,
+                visits.take(rows),
+                metric,
+                sums,
+                ends.ravel(),
+                is_priced.repeat(size),
+                prices,
+            )
 
-    return run(walk, range(len(clusters)), n_jobs, sum(part.sum() for part in cells))
+    run(walk, groups, n_jobs, cells.sum())
+    return prices[:, :2]

@@ -22,7 +22,7 @@ def frozen(values: np.ndarray) -> np.ndarray:
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:
-    return np.cumsum(lengths) - lengths
+    return lengths.cumsum() - lengths
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,8 @@ class Collection:
         return self.values[start : start + self.lengths[row]]
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        return (self[row] for row in range(len(self)))
+        spans = zip(self.starts.tolist(), self.lengths.tolist(), strict=True)
+        return (self.values[start : start + length] for start, length in spans)
 
     @property
     def n_channels(self) -> int:
@@ -83,6 +84,8 @@ class Collection:
     def with_gaps(self) -> np.ndarray:
         """Return the rows that have a gap."""
         gaps = np.flatnonzero(np.isnan(self.values)) // self.n_channels
+        if len(gaps) == 0:
+            return gaps
         ends = self.starts + self.lengths
         return np.flatnonzero(np.searchsorted(gaps, ends) > np.searchsorted(gaps, self.starts))
 
@@ -93,7 +96,18 @@ class Collection:
 
     def compact(self) -> Collection:
         """Copy the series into a buffer that holds nothing else."""
-        values = self.values.take(self.steps(), axis=0)
+        if len(self) and ((length := self.lengths[0]) == self.lengths).all():
+            values = np.ascontiguousarray(self.values)
+            shape = len(values) - length + 1, length * self.n_channels
+            spans = np.ndarray(
+                shape,
+                values.dtype,
+                values,
+                strides=(values.itemsize * self.n_channels, values.itemsize),
+            )
+            values = spans[self.starts].reshape(-1, self.n_channels)
+        else:
+            values = self.values.take(self.steps(), axis=0)
         return Collection.end_to_end(values, self.lengths.copy())
 
     def padded(self, width: int | None = None) -> np.ndarray:

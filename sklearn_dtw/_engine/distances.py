@@ -12,6 +12,9 @@ from .parallel import chunks, in_length_order, is_small, map_chunks, run
 
 # Shorter pairs are never worth a call of their own, which costs this many vector cells.
 _LONG_PAIR_CELLS, _CALL_CELLS = 2**18, 4000
+# For a smaller table, listing pairs takes longer than leaving some lanes idle.
+_LISTED_PAIR_CELLS = 2**13
+_NO_LIMITS = np.empty(0)
 
 
 def _vectors(n_series: int, metric: Metric) -> int:
@@ -28,25 +31,47 @@ def _pair_by_pair_pays(rows: Collection, columns: Collection, metric: Metric) ->
     return alone.sum() < together.sum() * (0.8 if is_small(together.max()) else 1.2)
 
 
+def _cross_costs(rows: Collection, columns: Collection, metric: Metric, lead: int) -> np.ndarray:
+    out = np.zeros((len(rows), len(columns)))
+    settings = metric.for_kernels(rows.n_channels, band_width=metric.sliding_width(rows, columns))
+    kernels.cross_costs(rows.packed, columns.packed, settings, lead, _NO_LIMITS, out)
+    return out
+
+
+def _upper_costs(series: Collection, metric: Metric) -> np.ndarray:
+    """Return the upper triangle with no lane idle.
+
+    Each whole vector of series meets all series before it. The pairs within each vector, and
+    within the rest that comes first, are listed.
+    """
+    n, lanes = len(series), metric.n_lanes
+    out, rest = np.zeros((n, n)), n % lanes
+    if n > rest:
+        out[:, rest:] = _cross_costs(series, series.take(slice(rest, n)), metric, rest)
+    vectors = (np.arange(n) - rest) // lanes
+    across, down = np.nonzero(np.tri(n, k=-1, dtype=bool) & (vectors == vectors[:, None]))
+    out[down, across] = paired_costs(series.take(down), series.take(across), metric)
+    return out
+
+
 def tile_costs(
     rows: Collection, columns: Collection, metric: Metric, upper_only: bool = False
 ) -> np.ndarray:
     """Return all costs between two small collections, or at least the upper triangle."""
+    n, m = len(rows), len(columns)
     # Columns go in the lanes, so they should be the side that fills them better.
-    if _vectors(len(rows), metric) * len(columns) * 1.1 < _vectors(len(columns), metric) * len(
-        rows
-    ):
+    if _vectors(n, metric) * m * 1.1 < _vectors(m, metric) * n:
         return tile_costs(columns, rows, metric).T
-    out = np.zeros((len(rows), len(columns)))
-    is_long = rows.lengths[-1] * columns.lengths[-1] > _LONG_PAIR_CELLS
-    if is_long and _pair_by_pair_pays(rows, columns, metric):
-        for row, column in np.ndindex(out.shape):
+    lengths = int(rows.lengths[-1]), int(columns.lengths[-1])
+    if lengths[0] * lengths[1] > _LONG_PAIR_CELLS and _pair_by_pair_pays(rows, columns, metric):
+        out = np.zeros((n, m))
+        for row, column in np.ndindex(n, m):
             if row < column or not upper_only:
                 out[row, column] = pair_cost(rows[row], columns[column], rows.n_channels, metric)
         return out
-    settings = metric.for_kernels(rows.n_channels, kernels.PLAIN)
-    kernels.cross_costs(rows.packed, columns.packed, settings, upper_only, out)
-    return out
+    if upper_only and n > 1 and metric.cells(*lengths) * rows.n_channels > _LISTED_PAIR_CELLS:
+        return _upper_costs(rows, metric)
+    return _cross_costs(rows, columns, metric, metric.n_lanes if upper_only else n)
 
 
 def visit_tiles(
@@ -76,7 +101,8 @@ def listed_costs(
     limits: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return `paired_costs` for any number of pairs."""
-    order = np.lexsort((first.lengths, second.lengths))
+    # Pairs that share their first series have paths alike, and so skip the same cells.
+    order = np.lexsort((first.starts, first.lengths, second.lengths))
     first, second, costs = first.take(order), second.take(order), np.empty(len(order))
     bounds = np.full(len(order), np.inf) if limits is None else limits[order]
 
@@ -113,7 +139,8 @@ def paired_costs(
     `penalties` replace the metric's, pair by pair. A cost above its entry in `limits`
     comes out as infinity.
     """
-    out, settings = (np.empty(len(first)), metric.for_pairs(first, kernels.PRUNED, penalties))
+    width = metric.sliding_width(first, second)
+    out, settings = np.empty(len(first)), metric.for_pairs(first, penalties, band_width=width)
     limits = np.full(len(first), np.inf) if limits is None else limits
     kernels.paired_costs(first.packed, second.packed, *settings, limits, out)
     return np.where(out <= limits, out, np.inf)

@@ -16,8 +16,10 @@ from .metric import Metric
 _ROUNDING = 2.0**-24
 # A cost is trusted if the rounding of the values cannot move it by more than this share.
 _TRUSTED = 1e-4
-# Costs above this, in scaled units, may have overflowed or met values that were cut off.
-_LARGEST_COST = 1e16
+# The same for a cost that only steers a search.
+ROUGH = 1e-2
+# Costs above this, in scaled units, may have met values that were cut off.
+_LARGEST_COST = 1e13
 
 
 def in_float32(metric: Metric, side: Collection) -> Metric:
@@ -64,6 +66,6 @@ class Error(NamedTuple):
         factor, pad = self.margin
         return costs * factor + pad
 
-    def is_doubtful(self, costs: np.ndarray) -> np.ndarray:
+    def is_doubtful(self, costs: np.ndarray, trusted: float = _TRUSTED) -> np.ndarray:
         """Mark the costs that are too small or too large for float32 to measure."""
-        return (costs * _TRUSTED < self.floor) | (costs > self.largest)
+        return (costs < self.floor / trusted) | (costs > self.largest)

@@ -10,8 +10,8 @@ import numpy as np
 
 from .._kernels.block import Settings, Units, Window, radius_of
 from .._kernels.dispatch import sweep_address
-from .._kernels.sweep import Mode, Recurrence
-from .._kernels.vector import FLOAT32_LANES, LANES, ON, constant
+from .._kernels.sweep import Recurrence
+from .._kernels.vector import FLOAT32_LANES, HEIGHT, LANES, ON, constant
 from .collection import Collection
 
 # Keeps a bound on a cost true, although the two are rounded differently.
@@ -50,29 +50,42 @@ class Metric(NamedTuple):
     def skipping_gaps(self) -> Metric:
         return self._replace(skips_gaps=True)
 
-    def recurrence(self, n_channels: int) -> Recurrence:
+    def recurrence(
+        self, n_channels: int, records_moves: bool = False, band_width: int = 0
+    ) -> Recurrence:
         is_whole = self.p == int(self.p) and self.p <= _MAX_WHOLE_POWER
         return Recurrence(
             channels=constant(n_channels) if n_channels <= _MAX_UNROLLED_CHANNELS else None,
             p=constant(int(self.p)) if is_whole else None,
-            has_window=ON if self._window[0] >= 0 else None,
+            has_window=ON if self._window[0] >= 0 and not band_width else None,
             has_penalty=ON if self.penalty else None,
             skips_gaps=ON if self.skips_gaps else None,
+            records_moves=ON if records_moves else None,
+            band_width=constant(band_width) or None,
         )
 
-    def for_kernels(self, n_channels: int, mode: Mode | None) -> Settings:
-        """Return the settings for a kernel that sweeps in some mode, or not at all."""
-        return _for_kernels(self, n_channels, mode)
+    def for_kernels(
+        self, n_channels: int, records_moves: bool = False, band_width: int = 0
+    ) -> Settings:
+        """Return the settings, with a sweep that is compiled for them."""
+        return _for_kernels(self, n_channels, records_moves, band_width)
 
     def for_pairs(
-        self, pairs: Collection, mode: Mode, penalties: np.ndarray | None
+        self, pairs: Collection, penalties: np.ndarray | None, **options: Any
     ) -> tuple[Settings, np.ndarray]:
         """Return the settings and each pair's penalty, which by default is the metric's."""
-        if penalties is None:
-            return self.for_kernels(pairs.n_channels, mode), np.full(
-                len(pairs), float(self.penalty)
-            )
-        return self.with_penalty(1).for_kernels(pairs.n_channels, mode), penalties
+        metric = self if penalties is None else self.with_penalty(1)
+        penalties = np.full(len(pairs), float(self.penalty)) if penalties is None else penalties
+        return metric.for_kernels(pairs.n_channels, **options), penalties
+
+    def sliding_width(self, rows: Collection, columns: Collection) -> int:
+        """Return the diagonals of a sliding band that serves all these pairs, or 0 for none."""
+        if self._window[0] < 0 or not len(rows):
+            return 0
+        length = int(rows.lengths[0])
+        width = 2 * radius_of.py_func(length, self._window) + 1
+        is_even = all((one.lengths == length).all() for one in (rows, columns))
+        return width if is_even and width < 2 * HEIGHT else 0
 
     @property
     def _window(self) -> Window:
@@ -91,7 +104,7 @@ class Metric(NamedTuple):
 
     def radius_for(self, longer: int) -> int | None:
         """Return the radius for a pair whose longer series has this length."""
-        return None if self._window[0] < 0 else int(radius_of(longer, self._window))
+        return None if self._window[0] < 0 else radius_of.py_func(longer, self._window)
 
     def cells(self, n: Any, m: Any) -> Any:
         """Return about how many cells the table of two lengths has."""
@@ -103,8 +116,11 @@ class Metric(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _for_kernels(metric: Metric, n_channels: int, mode: Mode | None) -> Settings:
-    p, scale = float(metric.p), 1 / metric.reach
-    units = None if metric.middles is None else Units(np.array(metric.middles), scale, scale**p)
-    address = 0 if mode is None else sweep_address(metric.recurrence(n_channels), mode, bool(units))
-    return Settings(n_channels, p, metric._window, float(metric.penalty), units, address)
+def _for_kernels(metric: Metric, n_channels: int, records_moves: bool, band_width: int) -> Settings:
+    p, scale, units = float(metric.p), 1 / metric.reach, None
+    if metric.middles is not None:
+        units = Units(np.array(metric.middles * LANES), scale, scale**p)
+    address = sweep_address(metric.recurrence(n_channels, records_moves, band_width), bool(units))
+    return Settings(
+        n_channels, p, metric._window, float(metric.penalty), band_width // 2, units, address
+    )

@@ -1,18 +1,19 @@
 """The nearest of a few centres. A good guess makes the search fast, and never changes it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.costs import PRUNED
+from .._kernels.block import Packed
+from .._kernels.costs import cross_costs
 from .._kernels.nearest import find_nearest
 from .._kernels.vector import LANES
 from .collection import Collection
 from .distances import center_costs, listed_costs, visit_tiles
-from .float32 import Error, in_float32
+from .float32 import ROUGH, Error, in_float32
 from .metric import Metric
-from .parallel import is_small, map_chunks
+from .parallel import PAIR_CELLS, is_small, map_chunks, side_by_side
 from .resampling import resampled, sketch_length
 
 # These constants change speed only.
@@ -20,10 +21,11 @@ from .resampling import resampled, sketch_length
 _FEWEST_CHUNKS_TO_SKETCH = 0.25
 # Fewer series would leave lanes idle, which `center_costs` knows how to avoid.
 _FEWEST_SERIES = 2 * LANES
-# A smaller table is filled in less time than it takes to find what to skip.
-_FEWEST_CELLS = 200
 # A smaller job is done in less time than it takes to set up a search.
 _FEWEST_CELLS_IN_ALL = 2**21
+# Series are sorted and searched in runs of this many, or more for each centre. A run stays in
+# the cache, and its sorting in one thread.
+_RUN_ROWS, _RUN_ROWS_A_CENTER = 4096, 128
 _CHUNK_SCALE = 2  # most cells are skipped
 
 
@@ -31,16 +33,19 @@ class Nearest(NamedTuple):
     labels: np.ndarray
     costs: np.ndarray
 
+    def take(self, rows: slice) -> "Nearest":
+        return Nearest(self.labels[rows], self.costs[rows])
 
-def loosened(costs: np.ndarray) -> np.ndarray:
+
+def loosened(costs: np.ndarray, usual: np.ndarray | None = None) -> np.ndarray:
     """Return limits that the same series will seldom pass once their centre has moved."""
-    return 1.5 * costs + costs.sum() / (2 * len(costs))
+    return 1.5 * costs + (costs.sum() / len(costs) if usual is None else usual) / 2
 
 
 def _skipping_pays(series: Collection, centers: Collection) -> bool:
     cells = int(series.lengths.max()) * int(centers.lengths[0]) * series.n_channels
-    is_large = len(series) * len(centers) * cells > _FEWEST_CELLS_IN_ALL
-    return len(series) >= _FEWEST_SERIES and cells > _FEWEST_CELLS and is_large
+    is_large = len(series) * len(centers) * (cells + PAIR_CELLS) > _FEWEST_CELLS_IN_ALL
+    return len(series) >= _FEWEST_SERIES and is_large
 
 
 def _from_whole_tables(
@@ -55,37 +60,62 @@ def _from_whole_tables(
     return Nearest(labels, costs)
 
 
-def _search(
+def _in_runs(
+    function: Callable[[slice, int | None], None],
     series: Collection,
-    groups: Sequence[Collection],
+    centers: Collection,
+    metric: Metric,
+    n_jobs: int | None,
+) -> None:
+    """Call a function on runs of the series, each with its own `n_jobs`."""
+    n = len(series)
+    count = max(n // max(_RUN_ROWS, _RUN_ROWS_A_CENTER * len(centers)), 1)
+    runs = [slice(n * number // count, n * (number + 1) // count) for number in range(count)]
+    cells = metric.cells(series.lengths[0], centers.lengths[0]) * series.n_channels
+    side_by_side(function, runs, n_jobs, cells * len(centers) * n / count)
+
+
+def _with_their_like(
+    function: Callable[[Packed, np.ndarray], None],
+    series: Collection,
+    centers: Collection,
     metric: Metric,
     n_jobs: int | None,
     known: Nearest,
-    are_guesses: bool,
-    margin: tuple[float, float] = (1.0, 0.0),
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Run `find_nearest` from the same start for each group of centres.
+) -> None:
+    """Call a function on chunks of the series, and tell it their rows.
 
-    Return labels, costs and runners-up, each of shape (groups, series).
+    Series of one label, length and size of cost share a vector, and so give up together.
     """
-    # Series that share a centre share a vector, and so give up on the others together.
-    order = np.lexsort((series.lengths, known.labels))
-    series, settings = series.take(order), metric.for_kernels(series.n_channels, PRUNED)
-    labels, (costs, seconds) = (
-        np.empty((len(groups), len(series)), np.int64),
-        np.empty((2, len(groups), len(series))),
-    )
+    sizes = known.costs.view(np.int64) >> 48  # the exponent and the first few digits
+    order = np.argsort((known.labels << 40) + (series.lengths << 16) + sizes)
+    series = series.take(order)
+    cells = metric.cells(series.lengths, centers.lengths[0]) * (len(centers) * series.n_channels)
 
     def measure(rows: slice) -> None:
-        part, places = series.take(rows).packed, order[rows]
-        for number, centers in enumerate(groups):
-            found = known.labels[places], known.costs[places], np.empty(len(places))
-            find_nearest(centers.packed, part, settings, margin, are_guesses, *found)
-            labels[number, places], costs[number, places], seconds[number, places] = found
+        function(series.take(rows).packed, order[rows])
 
-    n_tables = sum(map(len, groups)) * series.n_channels
-    cells = metric.cells(series.lengths, groups[0].lengths[0]) * n_tables
     map_chunks(measure, cells, n_jobs, _CHUNK_SCALE, metric.n_lanes)
+
+
+def _search(
+    series: Collection,
+    centers: Collection,
+    metric: Metric,
+    n_jobs: int | None,
+    guess: Nearest,
+    margin: tuple[float, float] = (1.0, 0.0),
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the labels, costs and runners-up of `find_nearest`."""
+    labels, (costs, seconds) = np.empty_like(guess.labels), np.empty((2, len(series)))
+    settings = metric.for_kernels(series.n_channels)
+
+    def measure(part: Packed, rows: np.ndarray) -> None:
+        found = guess.labels[rows], guess.costs[rows], np.empty(len(rows))
+        find_nearest(centers.packed, part, settings, margin, *found)
+        labels[rows], costs[rows], seconds[rows] = found
+
+    _with_their_like(measure, series, centers, metric, n_jobs, guess)
     return labels, costs, seconds
 
 
@@ -99,41 +129,26 @@ def _first_guess(
     is_quick = is_small(cells * n * len(centers), _FEWEST_CHUNKS_TO_SKETCH)
     if is_quick or cells < 12 * steps[0] * steps[1]:
         return Nearest(labels, costs)
-    sketches = resampled(centers, steps[1])
+    sketches, settings = resampled(centers, steps[1]), metric.for_kernels(series.n_channels)
 
     def guess(rows: slice) -> None:
-        short, unknown = resampled(series.take(rows), steps[0]), Nearest(labels[rows], costs[rows])
-        found = _search(short, [sketches], metric, 1, unknown, True)
-        labels[rows], costs[rows] = found[0][0], found[1][0]
+        short, found = resampled(series.take(rows), steps[0]), (labels[rows], costs[rows])
+        find_nearest(
+            sketches.packed, short.packed, settings, (1.0, 0.0), *found, np.empty(len(short))
+        )
 
     work = np.full(n, steps[0] * (steps[1] * len(centers) + 64) * series.n_channels)
     map_chunks(guess, work, n_jobs)
-    return Nearest(labels, costs * max(length, center_length) / max(steps))
+    return Nearest(labels, costs * (max(length, center_length) / max(steps)))
 
 
-def _labels_and_rough_costs(
-    series: Collection,
-    centers: Collection,
-    metric: Metric,
-    n_jobs: int | None,
-    guess: Nearest | None,
-) -> tuple[Nearest, Error]:
-    """Search in float32 where the metric allows, and settle each close call in float64."""
+def _confirmed(
+    series: Collection, centers: Collection, metric: Metric, n_jobs: int | None, guess: Nearest
+) -> Nearest:
+    """Search again in float64."""
     if not _skipping_pays(series, centers):
-        return _from_whole_tables(series, centers, metric, n_jobs), Error.of(
-            metric, series, centers
-        )
-    fast = in_float32(metric, centers)
-    error = Error.of(fast, series, centers)
-    labels, costs = guess or _first_guess(series, centers, fast, n_jobs)
-    start = Nearest(labels, loosened(costs))
-    (labels,), (costs,), (seconds,) = _search(
-        series, [centers], fast, n_jobs, start, True, error.margin
-    )
-    rows = np.flatnonzero(error.is_doubtful(costs) | (seconds <= error.widened(costs)))
-    if len(rows) and fast is not metric:
-        labels[rows], costs[rows] = _from_whole_tables(series.take(rows), centers, metric, n_jobs)
-    return Nearest(labels, costs), error
+        return _from_whole_tables(series, centers, metric, n_jobs)
+    return Nearest(*_search(series, centers, metric, n_jobs, guess)[:2])
 
 
 def nearest_centers(
@@ -146,12 +161,54 @@ def nearest_centers(
 ) -> Nearest:
     """Return each series' nearest centre and its cost, without the full table.
 
-    The labels are those of float64. Without `exact_costs`, the costs have about five digits.
+    The search is in float32 where the metric allows, and each close call is settled in float64.
+    Without `exact_costs`, the costs have about five digits.
     """
-    (labels, costs), error = _labels_and_rough_costs(series, centers, metric, n_jobs, guess)
-    if exact_costs and error.share:
-        costs = listed_costs(centers.take(labels), series, metric, n_jobs, error.widened(costs))
-    return Nearest(labels, costs)
+    if not _skipping_pays(series, centers):
+        return _from_whole_tables(series, centers, metric, n_jobs)
+    fast = in_float32(metric, centers)
+    error = Error.of(fast, series, centers)
+    out = Nearest(np.empty(len(series), np.int64), np.empty(len(series)))
+
+    def search(rows: slice, n_jobs: int | None) -> None:
+        part = series.take(rows)
+        labels, costs = guess.take(rows) if guess else _first_guess(part, centers, fast, n_jobs)
+        start = Nearest(labels, loosened(costs))
+        labels, costs, seconds = _search(part, centers, fast, n_jobs, start, error.margin)
+        if fast is not metric:
+            limits = error.widened(costs)
+            is_close = (seconds <= limits) | (costs > error.largest)
+            if len(close := is_close.nonzero()[0]):
+                start = Nearest(labels[close], limits[close])
+                labels[close], costs[close] = _confirmed(
+                    part.take(close), centers, metric, n_jobs, start
+                )
+            if len(rough := (~is_close & (exact_costs or error.is_doubtful(costs))).nonzero()[0]):
+                pairs = centers.take(labels[rough]), part.take(rough)
+                costs[rough] = listed_costs(*pairs, metric, n_jobs, limits[rough])
+        out.labels[rows], out.costs[rows] = labels, costs
+
+    _in_runs(search, series, centers, metric, n_jobs)
+    return out
+
+
+def _costs_below(
+    series: Collection, rivals: Collection, metric: Metric, n_jobs: int | None, so_far: Nearest
+) -> np.ndarray:
+    out, settings = np.empty((len(rivals), len(series))), metric.for_kernels(series.n_channels)
+
+    def search(run: slice, n_jobs: int | None) -> None:
+        known, own = so_far.take(run), out[:, run]
+
+        def measure(part: Packed, rows: np.ndarray) -> None:
+            limits, costs = known.costs[rows], np.full((len(rivals), len(rows)), np.inf)
+            cross_costs(rivals.packed, part, settings, len(rivals), limits, costs)
+            own[:, rows] = np.minimum(costs, limits)
+
+        _with_their_like(measure, series.take(run), rivals, metric, n_jobs, known)
+
+    _in_runs(search, series, rivals, metric, n_jobs)
+    return out
 
 
 def costs_with_each(
@@ -159,16 +216,16 @@ def costs_with_each(
 ) -> np.ndarray:
     """Return the least costs (rivals, series) if each rival alone joined the centres so far.
 
-    They have about five digits, unless they are tiny beside the median cost.
+    They are rough, and may be all rounding if they are tiny beside the median cost.
     """
     if not _skipping_pays(series, rivals):
         return np.minimum(center_costs(series, rivals, metric, n_jobs), so_far.costs)
-    groups = [rivals.take(slice(number, number + 1)) for number in range(len(rivals))]
     fast = in_float32(metric, rivals)
     costs, error = (
-        _search(series, groups, fast, n_jobs, so_far, False)[1],
+        _costs_below(series, rivals, fast, n_jobs, so_far),
         Error.of(fast, series, rivals),
     )
-    if costs.max() > error.largest or 2 * error.is_doubtful(costs).sum() > costs.size:
-        return _search(series, groups, metric, n_jobs, so_far, False)[1]
+    n_doubtful = np.count_nonzero(error.is_doubtful(costs, ROUGH))
+    if costs.max() > error.largest or 2 * n_doubtful > costs.size:
+        return _costs_below(series, rivals, metric, n_jobs, so_far)
     return costs

@@ -1,29 +1,40 @@
 """Exact nearest neighbours, a few queries at a time."""
 
+import math
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from .._kernels import neighbors as kernels
-from .._kernels.costs import PRUNED
+from .._kernels.neighbors import find_candidates
 from .collection import Collection, starts_of
-from .distances import tile_costs
+from .distances import listed_costs, tile_costs
 from .float32 import Error, in_float32
 from .limits import MAX_EDGES, check_edges, check_search, pair_cells
 from .metric import SLACK, Metric
 from .pairwise import pairwise_distances
-from .parallel import map_chunks
+from .parallel import chunks, map_chunks
 from .resampling import resampled, sketch_length
 
-# With a band under this share of the table, the bounds are the better guess.
-_NARROW = 0.2
-# Envelopes are built for each chunk of queries, so chunks should not be tiny.
-_CHUNK_SCALE = 16
-# Counting at least this for each pair keeps a chunk's table of bounds at 2**17 entries.
+# These constants change speed only.
+# Each chunk of queries loads all references, so chunks are large, with up to this many queries
+# at the least. They are fewer where the threads would otherwise have too few chunks.
+_CHUNK_SCALE, _CHUNK_QUERIES, _FEWEST_CHUNKS = 64, 64, 16
+# Counting at least this for each pair bounds the room that one call's candidates take.
 _FEWEST_PAIR_CELLS = 2048
+# A chunk has at most this many pairs, all of which are candidates if they are tied.
+_MOST_PAIRS = 2**22
+# For fewer queries, putting like references side by side takes longer than it saves.
+_FEWEST_QUERIES_TO_ORDER = 16
+# References are compared by this many means, within lengths that differ by up to this factor.
+_FEATURE_STEPS, _LENGTH_RATIO = 12, 1.1
+# Vectors of references that a query meets first, beyond those that its neighbours would fill.
+_FIRST_VECTORS = 3
 # With fewer references for each neighbour, float32 would rule out too few.
 _FEWEST_REFERENCES = 16
 # The share of its table that a pair counts for against the limit, as pruning skips most.
@@ -41,57 +52,78 @@ class _Edges(NamedTuple):
     distances: np.ndarray
 
 
+def _like_beside_like(series: Collection) -> np.ndarray:
+    """Return an order in which a vector holds similar series, which are ruled out together."""
+    features = resampled(series, _FEATURE_STEPS).values.reshape(len(series), -1)
+    order = KDTree(features).indices
+    sizes = np.log(series.lengths[order]) // math.log(_LENGTH_RATIO)
+    return order[np.argsort(sizes, stable=True)]
+
+
 @dataclass(frozen=True)
 class _Search:
-    references: Collection  # in order of length
+    references: Collection
     metric: Metric
     fast: Metric  # the same in float32, where that pays
-    sketches: Collection | None
+    count: int  # of neighbours, or 0 for all within the limit
+    limit: float
 
-    def _bounds(self, queries: Collection) -> np.ndarray:
-        out = np.empty((len(queries), len(self.references)))
-        settings = self.metric.for_kernels(queries.n_channels, None)
-        kind = self.metric.without_window().with_penalty(0).recurrence(queries.n_channels)
-        kernels.lower_bounds(queries.packed, self.references.packed, settings, kind, out)
-        return out
+    @cached_property
+    def _sketches(self) -> Collection:
+        """Return a sketch of one reference in each vector."""
+        some = self.references.take(slice(None, None, self.fast.n_lanes))
+        return resampled(some, sketch_length(int(some.lengths.mean())))
 
-    def _measure(
-        self,
-        queries: Collection,
-        metric: Metric,
-        wanted: np.ndarray,
-        limits: np.ndarray,
-        out: np.ndarray,
-    ) -> None:
-        settings = metric.for_kernels(queries.n_channels, PRUNED)
-        kernels.wanted_costs(queries.packed, self.references.packed, settings, wanted, limits, out)
+    def _passes(self, queries: Collection) -> list[np.ndarray]:
+        """Return which vectors meet which queries. The likely ones go first, to set a low limit."""
+        lanes = self.fast.n_lanes
+        likely = np.zeros((-(-len(self.references) // lanes), len(queries)), dtype=bool)
+        size = _FIRST_VECTORS + self.count // lanes
+        if not self.count or size >= len(likely):
+            return [~likely]
+        short = resampled(queries, int(self._sketches.lengths[0]))
+        guesses = tile_costs(self._sketches, short, self.fast.without_window())
+        np.put_along_axis(likely, guesses.argpartition(size, axis=0)[:size], True, axis=0)
+        return [likely, ~likely]
 
-    def _likely_nearest(self, queries: Collection, bounds: np.ndarray, count: int) -> np.ndarray:
-        """Return, for each query, whole vectors of references that are probably the nearest."""
-        guesses, lanes = bounds, self.fast.n_lanes
-        if self.sketches is not None:
-            short = resampled(queries, int(self.sketches.lengths[0]))
-            guesses = tile_costs(short, self.sketches, self.fast.without_window())
-        size = min(-(-2 * count // lanes) * lanes, bounds.shape[1])
-        return np.argpartition(guesses, size - 1, axis=1)[:, :size]
+    def _listed(
+        self, queries: Collection, part: slice, wanted: np.ndarray, heaps: np.ndarray, error: Error
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Run `find_candidates` on some of the references."""
+        references, (factor, pad) = self.references.take(part), error.margin
+        settings = self.fast.for_kernels(queries.n_channels)
+        kind = self.fast.without_window().with_penalty(0).recurrence(queries.n_channels)
+        room = len(queries) * len(references)
+        pairs, costs = np.empty((2, room), np.int32), np.empty(room)
+        size = find_candidates(
+            queries.packed, references.packed, settings, kind, wanted, (SLACK * factor, pad),
+            heaps, self.count > 0, pairs, costs,
+        )  # fmt: skip
+        return pairs[0, :size].copy(), pairs[1, :size] + part.start, costs[:size].copy()
 
-    def costs(self, queries: Collection, count: int, limit: float) -> np.ndarray:
-        """Return costs that are exact up to the limit or the `count`-th least."""
-        bounds, error = self._bounds(queries), Error.of(self.fast, queries, self.references)
-        costs, limits = np.full(bounds.shape, np.inf), np.full(len(queries), limit)
-        done = np.zeros(bounds.shape, dtype=bool)
-        if count:
-            best = self._likely_nearest(queries, bounds, count)
-            np.put_along_axis(done, best, True, axis=1)
-            self._measure(queries, self.fast, done, limits, costs)
-            limits = np.sort(np.take_along_axis(costs, best, axis=1))[:, count - 1]
-        limits = np.where(limits < error.largest, SLACK * error.widened(limits), np.inf)
-        self._measure(queries, self.fast, (bounds <= limits[:, None]) & ~done, limits, costs)
-        if error.share:  # those that float32 could not rule out are measured again
-            least = np.partition(costs, count - 1, axis=1)[:, count - 1]
-            limits = np.where(least < error.largest, error.widened(least), np.inf)
-            self._measure(queries, self.metric, costs <= limits[:, None], limits, costs)
-        return np.where(costs <= limits[:, None], costs, np.inf)
+    def candidates(self, queries: Collection) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return queries, references and exact costs of pairs among which are all neighbours."""
+        error, lanes = Error.of(self.fast, queries, self.references), self.fast.n_lanes
+        heaps = np.full((len(queries), self.count or 1), self.limit)
+        cells = _pair_cells(queries.lengths[-1], self.references, self.metric) * len(queries)
+        found = [
+            self._listed(queries, part, wanted[part.start // lanes :], heaps, error)
+            for wanted, part in product(self._passes(queries), chunks(cells, _CHUNK_SCALE, lanes))
+        ]
+        if heaps.max() > error.largest:  # some query lies too far away for float32
+            return replace(self, fast=self.metric).candidates(queries)
+        near, columns, costs = map(np.concatenate, zip(*found, strict=True))
+        limits = SLACK * error.widened(heaps[near, 0])
+        kept = np.flatnonzero(costs <= limits)
+        near, columns, costs = near[kept], columns[kept], costs[kept]
+        if self.fast is not self.metric:
+            pairs = queries.take(near), self.references.take(columns)
+            costs = listed_costs(*pairs, self.metric, 1, limits[kept])
+        return near, columns, costs
+
+
+def _pair_cells(length: int, series: Collection, metric: Metric) -> np.ndarray:
+    return np.maximum(metric.cells(series.lengths, length) * series.n_channels, _FEWEST_PAIR_CELLS)
 
 
 def _estimated_edges(
@@ -153,28 +185,26 @@ def find_neighbors(
     _check_limits(queries, references, count, radius, metric, n_jobs)
     lock, n_edges = threading.Lock(), 0
     query_order = np.argsort(queries.lengths, stable=True)
-    order = np.argsort(references.lengths, stable=True)
-    length, ordered = int(references.lengths.mean()), references.take(order)
-    sketches = None
-    if radius is None and metric.cells(length, length) > _NARROW * length**2:
-        sketches = resampled(ordered, sketch_length(length))
+    if len(queries) >= _FEWEST_QUERIES_TO_ORDER:
+        order = _like_beside_like(references)
+    else:
+        order = np.argsort(references.lengths, stable=True)
     # A radius keeps most of what it measures, and all that is kept is measured in float64.
     is_selective = radius is None and len(references) > _FEWEST_REFERENCES * count
-    search = _Search(
-        ordered, metric, in_float32(metric, references) if is_selective else metric, sketches
-    )
+    fast = in_float32(metric, references) if is_selective else metric
     with np.errstate(over="ignore"):
         limit = np.inf if radius is None else float(np.float64(radius) ** metric.p)
+    search = _Search(references.take(order), metric, fast, count if radius is None else 0, limit)
 
     def search_part(part: slice) -> _Edges:
         nonlocal n_edges
         rows = query_order[part]
-        costs = search.costs(queries.take(rows), count if radius is None else 0, limit)
-        near, columns = np.nonzero(costs < np.inf)
-        distances, columns = metric.root(costs[near, columns]), order[columns]
+        near, columns, costs = search.candidates(queries.take(rows))
+        distances, columns = metric.root(costs), order[columns]
         ranking = np.lexsort((columns, distances, near))
         if radius is None:
-            ranking = ranking[np.arange(len(near)) - np.searchsorted(near, near) < count]
+            places = np.arange(len(near)) - starts_of(np.bincount(near))[near[ranking]]
+            ranking = ranking[places < count]
         else:
             ranking = ranking[distances[ranking] <= radius]
         with lock:
@@ -184,6 +214,8 @@ def find_neighbors(
         sizes = np.bincount(near[ranking], minlength=len(rows))
         return _Edges(rows, sizes, columns[ranking].astype(np.int32), distances[ranking])
 
-    cells = metric.cells(queries.lengths[query_order], length) * queries.n_channels
-    cells = np.maximum(cells, _FEWEST_PAIR_CELLS) * len(references)
-    return _in_query_order(map_chunks(search_part, cells, n_jobs, _CHUNK_SCALE), len(queries))
+    cells = _pair_cells(int(references.lengths.mean()), queries.take(query_order), metric)
+    most = min(_CHUNK_QUERIES, _MOST_PAIRS // len(references), len(queries) // _FEWEST_CHUNKS)
+    multiple = max(most, 1)
+    found = map_chunks(search_part, cells * len(references), n_jobs, _CHUNK_SCALE, multiple)
+    return _in_query_order(found, len(queries))

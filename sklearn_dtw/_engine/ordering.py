@@ -1,9 +1,17 @@
-"""A canonical order for series, so that a fit does not depend on the order of rows."""
+"""Orders of series: by label, and a canonical one that frees a fit from the order of rows."""
 
 import numpy as np
 
 from .._kernels.ordering import sort_series
 from .collection import Collection
+
+
+def label_order(labels: np.ndarray, series: Collection | None = None) -> np.ndarray:
+    """Return the stable order by label and, if there are series, then by their length."""
+    if series is not None and not isinstance(by_length := series.by_length(), slice):
+        return by_length[label_order(labels[by_length])]
+    # NumPy sorts small integers by their digits, in linear time.
+    return labels.astype(np.min_scalar_type(labels.max())).argsort(stable=True)
 
 
 def distinct_series(series: Collection) -> tuple[np.ndarray, np.ndarray]:

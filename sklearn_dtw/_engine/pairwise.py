@@ -22,6 +22,8 @@ from .threads import count_threads, in_threads
 _TILE_CELLS = 2**26
 # A tile of this side stays in the cache while it is mirrored.
 _MAX_TILE_SIDE = 256
+# A smaller matrix is done in float64 before float32 would be set up.
+_FEWEST_FLOAT32_CELLS = 2**21
 
 Rows = np.ndarray | slice
 
@@ -37,10 +39,11 @@ def _tile(rows: Collection, columns: Collection, metric: Metric, diagonal: bool)
     costs = tile_costs(rows, columns, metric, diagonal)
     if metric.middles is not None:  # the few costs that float32 cannot measure are taken again
         doubtful = Error.of(metric, rows, columns).is_doubtful(costs)
-        down, across = np.nonzero(np.triu(doubtful, 1) if diagonal else doubtful)
-        if 2 * len(down) > costs.size:
+        places = np.flatnonzero(np.triu(doubtful, 1) if diagonal else doubtful)
+        if 2 * len(places) > costs.size:
             costs = tile_costs(rows, columns, metric.in_float64(), diagonal)
-        elif len(down):
+        elif len(places):
+            down, across = np.divmod(places, len(columns))
             pairs = rows.take(down), columns.take(across)
             costs[down, across] = listed_costs(*pairs, metric.in_float64(), 1)
     if diagonal:
@@ -105,8 +108,10 @@ def pairwise_distances(
     other = first if second is None else second
     shape = len(first), len(other)
     check_matrix(*shape, np.dtype(dtype).itemsize)
-    metric = in_float32(metric, other) if dtype == np.float32 else metric
-    if max(shape) <= _MAX_TILE_SIDE and is_small(first.values.size * other.values.size):
+    cells = first.values.size * other.values.size
+    if dtype == np.float32 and cells > _FEWEST_FLOAT32_CELLS:
+        metric = in_float32(metric, other)
+    if max(shape) <= _MAX_TILE_SIDE and is_small(cells):
         advance(shape[0] * shape[1])
         return np.ascontiguousarray(_tile(first, other, metric, second is None), dtype)
     if second is None:

@@ -34,11 +34,11 @@ def chunks(cells: np.ndarray, scale: float = 1, multiple: int = LANES) -> list[s
     """
     n, size = len(cells), scale * CHUNK_CELLS
     total = float(cells.sum()) + n * PAIR_CELLS
-    if total <= size:
+    if total <= size or n <= multiple:
         return [slice(0, n)]
-    marks = np.linspace(0, total, min(int(total / size), n) + 2)[1:-1]
-    cuts = np.searchsorted(np.cumsum(cells + PAIR_CELLS), marks) // multiple * multiple
-    bounds = np.unique([0, *cuts, n]).tolist()
+    count = min(int(total / size), n) + 1
+    cuts = (cells + PAIR_CELLS).cumsum().searchsorted(np.arange(1, count) * (total / count))
+    bounds = sorted({0, *(cuts // multiple * multiple).tolist(), n})
     return [slice(start, stop) for start, stop in pairwise(bounds)]
 
 
@@ -78,7 +78,10 @@ def map_chunks(
     multiple: int = LANES,
 ) -> list[Result]:
     """Cut items into `chunks`, and `run` a function on the slice of each."""
-    return run(function, chunks(cells, scale, multiple), n_jobs, cells.sum(), scale)
+    parts = chunks(cells, scale, multiple)
+    if len(parts) > 1 and multiple * cells.max() < LONG_CALL_CELLS:
+        scale = np.inf  # whole vectors may make chunks larger than asked, but none is too long
+    return run(function, parts, n_jobs, cells.sum(), scale)
 
 
 def map_large_chunks(

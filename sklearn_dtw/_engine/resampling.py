@@ -15,6 +15,8 @@ def resampled(series: Collection, lengths: np.ndarray | int, repeats: bool = Fal
     `repeats`, by repeating steps, which leaves it at a DTW distance of zero from itself.
     """
     lengths = np.full(len(series), lengths, dtype=np.int64)
+    if (lengths == series.lengths).all():
+        return series.compact()
     values = np.empty((lengths.sum(), series.n_channels))
     resample(series.packed, lengths, repeats, values)
     return Collection.end_to_end(values, lengths)

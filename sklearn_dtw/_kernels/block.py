@@ -5,7 +5,7 @@ columns. A vector is the same cell of all tables, so no lane waits for another.
 There are eight lanes in float64, and sixteen in float32::
 
                     columns, aligned left
-                  y0  y1  y2  y3   0   0      <- filler: no real cell depends on it
+                  y0  y1  y2  y3 -inf -inf    <- filler: no real cell depends on it
            inf     .   .   .   .   .   .      <- filler rows cost infinity, and
            inf  0  .   .   .   .   .   .         the last one opens the table with 0
     rows,   x0     #   #   #   #   .   .
@@ -34,14 +34,12 @@ from .vector import FLOAT32_LANES, HEIGHT, LANES, lanes_of, store
 Packed = tuple[np.ndarray, np.ndarray, np.ndarray]
 # (radius, fraction of the longer series), which are added. A negative radius is no window.
 Window = tuple[float, float]
-# In float32, values are cut off here: infinity would turn the filler into NaN.
-_LARGEST = 1e18
 
 
 class Units(NamedTuple):
     """How values are brought near 1 for float32, in which an offset would eat their digits."""
 
-    shifts: np.ndarray  # subtracted from each channel
+    shifts: np.ndarray  # subtracted from each channel; repeated for eight steps
     scale: float  # then multiplied in
     cost_scale: float  # what that does to a cost
 
@@ -53,6 +51,7 @@ class Settings(NamedTuple):
     p: float
     window: Window
     penalty: float
+    margin: int  # filler columns on either side, which a sliding band needs
     units: Any  # None for float64, or the `Units` of float32
     sweep: int  # the address of the recurrence that was compiled for all this
 
@@ -74,6 +73,7 @@ class Extent(NamedTuple):
     n_columns: int
     low: int
     high: int
+    is_chained: bool  # whether the lanes are consecutive pieces of one table
 
 
 @lean_helper
@@ -103,8 +103,9 @@ def _new_memory_by_type(n_slots, units):  # type: ignore[no-untyped-def]
 @helper
 def new_block(n_rows: int, n_columns: int, settings: Settings) -> Block:
     n_rows, n_channels, units = whole_strips(n_rows), settings.n_channels, settings.units
-    rows_end = n_rows * n_channels
-    columns_end = rows_end + n_columns * n_channels
+    n_columns += 2 * settings.margin
+    rows_end = n_rows * n_channels + LANES  # loading writes eight slots at a time
+    columns_end = rows_end + n_columns * n_channels + LANES
     edge_end = columns_end + n_columns + 1
     band_end = edge_end + n_rows + n_columns + 2 * HEIGHT
     memory = _new_memory(band_end + 3, units)
@@ -112,6 +113,7 @@ def new_block(n_rows: int, n_columns: int, settings: Settings) -> Block:
     # A vector that straddles two cache lines loads at half speed.
     memory = memory[-(np.int64(memory.ctypes.data) // memory.itemsize) % lanes :]
     store(memory, band_end, settings.penalty * cost_scale(units))
+    store(memory, band_end + 1, math.inf)
     return Block(
         memory[: rows_end * lanes],
         memory[rows_end * lanes : columns_end * lanes],
@@ -121,13 +123,6 @@ def new_block(n_rows: int, n_columns: int, settings: Settings) -> Block:
         memory[(band_end + 1) * lanes :],
         units,
     )
-
-
-@lean_helper
-def _scaled(value: float, channel: int, units: Any) -> float:
-    if units is None:
-        return value
-    return min(max((value - units.shifts[np.uint64(channel)]) * units.scale, -_LARGEST), _LARGEST)
 
 
 @lean_helper
@@ -145,71 +140,9 @@ def fill(buffer: np.ndarray, n_slots: int, filler: float) -> None:
 
 
 @lean_helper
-def put_lane(
-    buffer: np.ndarray,
-    lane: int,
-    step: int,
-    values: np.ndarray,
-    start: int,
-    length: int,
-    n_channels: int,
-    units: Any,
-) -> None:
-    """Copy `length` steps of flat values, from `start`, into one lane from its `step` on."""
-    channel, lanes = 0, lanes_of(buffer)
-    for item in range(length * n_channels):
-        # Unsigned indices spare Numba's test for negative ones.
-        value = _scaled(values[np.uint64(start * n_channels + item)], channel, units)
-        buffer[np.uint64((step * n_channels + item) * lanes + lane)] = value
-        channel = channel + 1 if channel + 1 < n_channels else 0
-
-
-@lean_helper
 def member(lengths: np.ndarray, first: int, lane: int) -> int:
     """Return the series in a lane. Spare lanes repeat the last one."""
     return min(first + lane, len(lengths) - 1)
-
-
-@lean_helper
-def put_columns(block: Block, series: Packed, first: int, n_channels: int) -> int:
-    """Load a series for each lane as columns, and return the number of columns."""
-    values, starts, lengths = series
-    n_columns = longest(lengths, first, first + lanes_of(block.edge))
-    fill(block.columns, n_columns * n_channels, 0.0)
-    for lane in range(lanes_of(block.edge)):
-        index = member(lengths, first, lane)
-        start, length = starts[index], lengths[index]
-        put_lane(block.columns, lane, np.int64(0), values, start, length, n_channels, block.units)
-    return n_columns
-
-
-@lean_helper
-def put_rows(block: Block, series: Packed, first: int, n_channels: int) -> int:
-    """Load a series for each lane as rows, and return the number of rows."""
-    values, starts, lengths = series
-    n_rows = whole_strips(longest(lengths, first, first + lanes_of(block.edge)))
-    fill(block.rows, n_rows * n_channels, math.inf)
-    for lane in range(lanes_of(block.edge)):
-        index = member(lengths, first, lane)
-        start, length = starts[index], lengths[index]
-        put_lane(block.rows, lane, n_rows - length, values, start, length, n_channels, block.units)
-    return n_rows
-
-
-@lean_helper
-def put_shared_rows(
-    block: Block, values: np.ndarray, start: int, length: int, n_channels: int
-) -> int:
-    """Load one series as the rows of every lane, and return the number of rows."""
-    n_rows = whole_strips(length)
-    n_filler = (n_rows - length) * n_channels
-    fill(block.rows, n_filler, math.inf)
-    channel = 0
-    for item in range(length * n_channels):
-        value = _scaled(values[np.uint64(start * n_channels + item)], channel, block.units)
-        store(block.rows, n_filler + item, value)
-        channel = channel + 1 if channel + 1 < n_channels else 0
-    return n_rows
 
 
 @lean_helper
@@ -258,13 +191,13 @@ def put_band(
 ) -> Extent:
     """Set the band of each lane's pair. One row length stands for all lanes."""
     if window[0] < 0:
-        return Extent(n_rows, n_columns, -n_rows, n_columns)
+        return Extent(n_rows, n_columns, -n_rows, n_columns, False)
     lowest, highest = n_columns, -n_rows
     for lane in range(lanes_of(block.edge)):
         n = row_lengths[member(row_lengths, first, lane)]
         low, high = band_of(n, column_lengths[member(column_lengths, first, lane)], window)
         lowest, highest = min(lowest, low + n - n_rows), max(highest, high + n - n_rows)
-    extent = Extent(n_rows, n_columns, lowest, highest)
+    extent = Extent(n_rows, n_columns, lowest, highest, False)
     close_band(block, extent)
     for lane in range(lanes_of(block.edge)):
         n = row_lengths[member(row_lengths, first, lane)]

@@ -2,27 +2,11 @@
 
 import numpy as np
 
-from .block import (
-    Block,
-    Extent,
-    Packed,
-    Settings,
-    longest,
-    new_block,
-    put_band,
-    put_columns,
-    put_costs,
-    put_rows,
-    put_shared_rows,
-    result,
-)
+from .block import Block, Extent, Packed, Settings, longest, new_block, put_band, put_costs, result
 from .dispatch import sweep
 from .jit import helper, kernel, lean_helper
-from .sweep import Mode
-from .vector import ON, lanes_of
-
-# Each kernel names the mode that its settings must have been compiled for.
-PLAIN, PRUNED = Mode(), Mode(prunes=ON)
+from .loading import put_columns, put_rows, put_shared_rows
+from .vector import lanes_of
 
 
 @helper
@@ -42,10 +26,9 @@ def put_pairs(
     settings: Settings,
     penalties: np.ndarray,
 ) -> Extent:
-    count = settings.n_channels
     put_costs(block.penalty, penalties, first, block.units)
-    n_rows = put_rows(block, rows, first, count)
-    n_columns = put_columns(block, columns, first, count)
+    n_rows = put_rows(block, rows, first, settings)
+    n_columns = put_columns(block, columns, first, settings)
     return put_band(block, n_rows, n_columns, rows[2], columns[2], first, settings.window)
 
 
@@ -58,27 +41,39 @@ def take_results(block: Block, lengths: np.ndarray, first: int, out: np.ndarray)
 
 @kernel
 def cross_costs(
-    rows: Packed, columns: Packed, settings: Settings, upper_only: bool, out: np.ndarray
+    rows: Packed,
+    columns: Packed,
+    settings: Settings,
+    lead: int,
+    limits: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """Write the cost of every row series against every column series. Takes `PLAIN`."""
+    """Write the costs of the row series against the column series.
+
+    A vector of columns meets only the rows that are less than `lead` past its first column.
+    There may be `limits`, one a column. For a cost above its limit, any number above that
+    limit is written, or none.
+    """
     values, starts, lengths = rows
-    count = settings.n_channels
     block = block_for(rows, columns, settings)
     lanes = lanes_of(block.edge)
     for first in range(0, len(columns[2]), lanes):
-        n_columns = put_columns(block, columns, first, count)
-        extent, own = Extent(0, 0, 0, 0), columns[2][first : first + lanes]
+        n_columns = put_columns(block, columns, first, settings)
+        extent, own = Extent(0, 0, 0, 0, False), columns[2][first : first + lanes]
+        if len(limits):
+            put_costs(block.limits, limits, first, block.units)
         is_even = len(own) == lanes
         for length in own:
             is_even &= length == n_columns
-        for row in range(min(first + lanes, len(starts)) if upper_only else len(starts)):
-            n_rows = put_shared_rows(block, values, starts[row], lengths[row], count)
+        for row in range(min(first + lead, len(lengths))):
+            n_rows = put_shared_rows(block, values, starts[row], lengths[row], settings)
             if row == 0 or lengths[row] != lengths[row - 1]:
                 shared = lengths[row : row + 1]
                 extent = put_band(
                     block, n_rows, n_columns, shared, columns[2], first, settings.window
                 )
-            sweep(block, extent, settings, None)
+            if not sweep(block, extent, settings, None):
+                continue
             if is_even:  # all results stand in one slot, which is copied as a vector
                 for lane in range(lanes):
                     out[np.uint64(row), np.uint64(first + lane)] = result(block, lane, n_columns)
@@ -97,7 +92,7 @@ def paired_costs(
 ) -> None:
     """Write the cost of each row series against the column series of its number.
 
-    For a cost above its limit, any number above that limit may be written. Takes `PRUNED`.
+    For a cost above its limit, any number above that limit may be written.
     """
     block = block_for(rows, columns, settings)
     lanes = lanes_of(block.edge)

@@ -17,7 +17,8 @@ from numba.extending import intrinsic
 
 from .block import Block, Extent, Settings, Units
 from .jit import kernel
-from .sweep import Mode, Recurrence, fill_tables
+from .sliding import sliding_sweep
+from .sweep import Recurrence, strip_sweep
 
 _DATA = default_manager[types.uint8[::1]].get_field_position("data")
 _compiled: list[Any] = []  # code is freed with its kernel, so the kernels are kept
@@ -30,22 +31,19 @@ def _signature(is_float32: bool) -> tuple:
     block = Block._make([buffer] * (len(Block._fields) - 1) + [units])  # type: ignore[list-item]
     examples = (
         block,
-        Extent(0, 0, 0, 0),
-        Settings(1, 1.0, (0.0, 0.0), 0.0, units, 0),
+        Extent(0, 0, 0, 0, False),
+        Settings(1, 1.0, (0.0, 0.0), 0.0, 0, units, 0),
         np.empty(0, np.uint8),
     )
     return tuple(map(numba.typeof, examples))
 
 
 @cache
-def sweep_address(kind: Recurrence, mode: Mode, is_float32: bool) -> int:
+def sweep_address(kind: Recurrence, is_float32: bool) -> int:
     """Compile a sweep, or load it from the cache, and return where its code is."""
-
-    def one_sweep(block: Block, extent: Extent, settings: Settings, moves: np.ndarray) -> bool:
-        return fill_tables(block, extent, settings, kind, mode, moves)
-
+    one_sweep = (sliding_sweep if kind.band_width else strip_sweep)(kind)
     # Code is looked up by name, so no two sweeps may share one, whichever process cached them.
-    one_sweep.__qualname__ = "sweep_" + "_".join(str(len(field or ())) for field in (*kind, *mode))
+    one_sweep.__qualname__ = "sweep_" + "_".join(str(len(field or ())) for field in kind)
     signature = _signature(is_float32)
     compiled: Any = kernel(one_sweep, no_cpython_wrapper=True, _nrt=False)
     compiled.compile(signature)
@@ -86,5 +84,5 @@ def _sweep(typing_context: Any, block: Any, extent: Any, settings: Any, moves: A
 
 
 # In a kernel, ``sweep(block, extent, settings, moves)`` runs the settings' own `fill_tables`.
-# `moves` is None unless the mode records them.
+# `moves` is None unless the recurrence records them.
 sweep: Any = intrinsic(_sweep)

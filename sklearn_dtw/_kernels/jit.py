@@ -1,5 +1,6 @@
 """The decorators behind all compiled code."""
 
+import gc
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,7 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.extending import register_jitable
+
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "_nrt": True}
+_LEAN_HELPER: dict[str, Any] = _HELPER | {"_nrt": False}
 
 
 @cache
@@ -47,6 +51,21 @@ def _guard_cache(dispatcher: Any) -> Any:
     return dispatcher
 
 
+def _without_collecting(compile_: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Pause the garbage collector, which would take a tenth of a compilation's time."""
+
+    def paused(signature: Any) -> Any:
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            return compile_(signature)
+        finally:
+            if was_enabled:
+                gc.enable()
+
+    return paused
+
+
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile an entry point on first use; it is cached and releases the GIL.
 
@@ -56,18 +75,20 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     # Numba names a cache file after the function, and sees neither changes to
     # callees in other files nor the bounds-checking switch.
     function.__qualname__ += f"_{_fingerprint(Path(function.__code__.co_filename).parent)}"
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options |= _OPTIONS | {"nogil": True}
     try:
-        return _guard_cache(numba.njit(cache=True, **options)(function))
+        dispatcher = _guard_cache(numba.njit(cache=True, **options)(function))
     except (RuntimeError, AttributeError):  # no folder is writable, or the cache is unguarded
-        return numba.njit(**options)(function)
+        dispatcher = numba.njit(**options)(function)
+    dispatcher.compile = _without_collecting(dispatcher.compile)
+    return dispatcher
 
 
-def helper(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Make a function callable from kernels, which inline it."""
-    return register_jitable(forceinline=True, error_model="numpy")(function)
+def helper(function: Callable[..., Any]) -> Any:
+    """Make a function that only kernels can call, and which they inline. Python calls `py_func`."""
+    return numba.njit(**_HELPER)(function)
 
 
-def lean_helper(function: Callable[..., Any]) -> Callable[..., Any]:
+def lean_helper(function: Callable[..., Any]) -> Any:
     """Make a `helper` that creates no array. It counts no references, and so compiles faster."""
-    return register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
+    return numba.njit(**_LEAN_HELPER)(function)

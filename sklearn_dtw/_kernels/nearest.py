@@ -3,22 +3,44 @@
 import math
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 
-from .block import (
-    Extent,
-    Packed,
-    Settings,
-    cost_scale,
-    member,
-    put_band,
-    put_columns,
-    put_shared_rows,
-    result,
-)
+from .block import Extent, Packed, Settings, cost_scale, member, put_band
 from .costs import block_for
 from .dispatch import sweep
 from .jit import kernel
-from .vector import lanes_of
+from .loading import put_columns, put_shared_rows
+from .vector import Buffer, Vector, lanes_of, store, vector_code
+
+# The slots of a search's state. A label is a float there, and infinite until a centre is found.
+_LEAST, _SECOND, _LABEL = range(3)
+
+
+@vector_code(types.none)
+def _set_limits(limits: Buffer, state: Buffer, factor: Vector, pad: Vector) -> None:
+    limits[0] = (state[_LEAST] * factor + pad).value
+
+
+@vector_code(types.none)
+def _keep_nearest(state: Buffer, edge: Buffer, ends: Buffer, label: Vector) -> None:
+    """Take in one centre's costs, which stand at the items `ends` of the edge."""
+    cost, least, holder = edge.gather(ends), state[_LEAST], state[_LABEL]
+    tied_holder = label.where(label < holder, holder)
+    winner = label.where(cost < least, holder.where(least < cost, tied_holder))
+    # A guess is no rival, and in a second look the winner meets itself.
+    loser = cost.at_least(least).where(holder < math.inf, cost.where(least < cost, math.inf))
+    state[_SECOND] = state[_SECOND].at_most(loser.where(label.differs_from(holder), math.inf)).value
+    state[_LEAST], state[_LABEL] = least.at_most(cost).value, winner.value
+
+
+@vector_code(types.boolean)
+def _drop_failed_guesses(state: Buffer) -> ir.Value:
+    """Let the lanes that found no centre within their guess look again. Tell if there are any."""
+    found = state[_LABEL] < math.inf
+    for slot in _LEAST, _SECOND:
+        state[slot] = state[slot].where(found, math.inf).value
+    return state.builder.not_(state[_LABEL].all(found))
 
 
 @kernel
@@ -27,57 +49,43 @@ def find_nearest(
     series: Packed,
     settings: Settings,
     margin: tuple[float, float],
-    are_guesses: bool,
     labels: np.ndarray,
     costs: np.ndarray,
     runners_up: np.ndarray,
 ) -> None:
-    """Replace each series' cost and label with those of its nearest centre, if it is as near.
+    """Replace a guess at each series' label and cost with the true ones.
 
-    If they `are_guesses`, they are replaced in any case, and say where to look first.
+    The search starts at the guessed label, and is fastest if the cost is within its guess.
     `runners_up` gets the second least cost where that is at most ``least * factor + pad``,
-    the two numbers of `margin`, and elsewhere something above that. Takes `PRUNED`.
+    the two numbers of `margin`, and elsewhere something above that.
     """
-    values, starts, lengths = centers
-    count, sizes, k = settings.n_channels, series[2], len(starts)
+    (values, starts, lengths), sizes, k = centers, series[2], len(centers[2])
     block = block_for(centers, series, settings)
     lanes, scale, (factor, pad) = lanes_of(block.edge), cost_scale(block.units), margin
-    least, second = np.empty(lanes), np.empty(lanes)
-    best, ends = np.empty(lanes, np.int64), np.empty(lanes, np.int64)
+    state, ends = np.empty(3 * lanes, block.edge.dtype), np.empty(lanes, np.int64)
+    shortfall = 0.0  # where guesses have lately been too low, the next ones are raised
     for first in range(0, len(sizes), lanes):
-        n_columns, extent = put_columns(block, series, first, count), Extent(0, 0, 0, 0)
+        n_columns, extent = put_columns(block, series, first, settings), Extent(0, 0, 0, 0, False)
+        store(state, _SECOND, math.inf)
+        store(state, _LABEL, math.inf)
         for lane in range(lanes):
-            index = member(sizes, first, lane)
-            least[lane], second[lane], best[lane], ends[lane] = (
-                costs[index],
-                math.inf,
-                k,
-                sizes[index],
-            )
-        row = labels[member(sizes, first, lanes // 2)] if are_guesses else 0
+            own = member(sizes, first, lane)
+            state[lane], ends[lane] = (costs[own] + shortfall) * scale, sizes[own] * lanes + lane
+        row = labels[member(sizes, first, lanes // 2)]
         for turn in range(2 * k):
-            if turn == k:  # lanes that found no centre within their guess look again without it
-                any_open = False
-                for lane in range(lanes):
-                    if are_guesses and best[lane] == k:
-                        least[lane], second[lane], any_open = math.inf, math.inf, True
-                if not any_open:
-                    break
-            n_rows = put_shared_rows(block, values, starts[row], lengths[row], count)
+            if turn == k and not _drop_failed_guesses(state):
+                break
+            n_rows = put_shared_rows(block, values, starts[row], lengths[row], settings)
             if turn == 0 or lengths[row] != lengths[row - 1]:
                 shared = lengths[row : row + 1]
                 extent = put_band(block, n_rows, n_columns, shared, sizes, first, settings.window)
-            for lane in range(lanes):
-                block.limits[lane] = (least[lane] * factor + pad) * scale
+            _set_limits(block.limits, state, factor, pad * scale)
             if sweep(block, extent, settings, None):
-                for lane in range(lanes):
-                    cost, so_far, holder = result(block, lane, ends[lane]), least[lane], best[lane]
-                    wins = (cost < so_far) | ((cost == so_far) & (row < holder))
-                    # A guess is no rival, and in a second look the winner meets itself.
-                    is_rival = (row != holder) & ((holder < k) | (not wins))
-                    second[lane] = min(second[lane], max(cost, so_far) if is_rival else math.inf)
-                    least[lane], best[lane] = min(cost, so_far), holder + wins * (row - holder)
+                _keep_nearest(state, block.edge, ends, float(row))
             row = row + 1 if row + 1 < k else 0
+        shortfall *= 0.9
         for lane in range(min(lanes, len(sizes) - first)):
-            index = first + lane
-            labels[index], costs[index], runners_up[index] = best[lane], least[lane], second[lane]
+            index, cost = np.uint64(first + lane), state[lane] / scale
+            shortfall = max(shortfall, 2 * (cost - costs[index]))
+            runners_up[index] = state[_SECOND * lanes + lane] / scale
+            labels[index], costs[index] = state[_LABEL * lanes + lane], cost

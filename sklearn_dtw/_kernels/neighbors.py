@@ -1,144 +1,73 @@
-"""Lower bounds, and costs for only those pairs that the bounds leave in the running."""
-
-import math
-from typing import Any
+"""Searching references, a vector at a time, for those that may be a query's neighbours."""
 
 import numpy as np
 
-from .block import (
-    Block,
-    Packed,
-    Settings,
-    band_of,
-    cost_scale,
-    member,
-    put_band,
-    put_columns,
-    put_shared_rows,
-    result,
-)
+from .block import Extent, Packed, Settings, cost_scale, put_band, result
+from .bounds import put_envelope, put_limits
 from .costs import block_for
 from .dispatch import sweep
 from .jit import kernel, lean_helper
-from .power import norms_to_power
+from .loading import put_columns, put_shared_rows
 from .sweep import Recurrence
-from .vector import (
-    LANES,
-    VECTOR,
-    Buffer,
-    Index,
-    Vector,
-    higher,
-    lanes_of,
-    load,
-    lower,
-    store,
-    vector_code,
-)
-
-
-@vector_code(VECTOR)
-def _add_excess(
-    total: Vector, rows: Buffer, row: Index, envelope: Buffer, step: Index, settings: Any, kind: Any
-) -> Vector:
-    """Add the cost from a row's point to the nearest point of the envelope's box."""
-    channels, p = kind.channels or settings.n_channels, kind.p or settings.p
-
-    def excess(channel: Any) -> Vector:
-        x, slot = rows[row * channels + channel], (step * channels + channel) * 2
-        return x - x.at_least(envelope[slot]).at_most(envelope[slot + 1])
-
-    return total + next(norms_to_power([excess], channels, p))
+from .vector import lanes_of
 
 
 @lean_helper
-def _put_envelope(
-    block: Block, n_columns: int, count: int, low: int, high: int, n: int, envelope: np.ndarray
-) -> None:
-    """Write the least and greatest value that each of n rows can be matched to."""
-    for step in range(n):
-        first, stop = max(step + low, 0), min(step + high + 1, n_columns)
-        for channel in range(count):
-            slot = 2 * (step * count + channel)
-            least = most = load(block.columns, first * count + channel)
-            if step and first == 0:  # the range has only grown
-                first_new = min(step + high, stop)
-                least, most = (
-                    load(envelope, slot - 2 * count),
-                    load(envelope, slot - 2 * count + 1),
-                )
-            else:
-                first_new = first
-            for column in range(first_new, stop):
-                value = load(block.columns, column * count + channel)
-                least, most = lower(least, value), higher(most, value)
-            store(envelope, slot, least)
-            store(envelope, slot + 1, most)
+def _replace_greatest(heap: np.ndarray, cost: float) -> None:
+    parent, child = 0, 1
+    while child < len(heap):
+        child += child + 1 < len(heap) and heap[child + 1] > heap[child]
+        if heap[child] <= cost:
+            break
+        heap[parent], parent, child = heap[child], child, 2 * child + 1
+    heap[parent] = cost
 
 
 @kernel
-def lower_bounds(
-    queries: Packed, references: Packed, settings: Settings, kind: Recurrence, out: np.ndarray
-) -> None:
-    """Write Keogh's float64 bound of each query and reference; queries sort by length."""
-    values, starts, lengths = queries
-    count = settings.n_channels
-    block = block_for(queries, references, settings)
-    envelope = np.empty(2 * lengths[-1] * count * LANES)
-    for first in range(0, len(references[2]), LANES):
-        n_columns = put_columns(block, references, first, count)
-        low = high = 0
-        for lane in range(LANES):
-            m = references[2][member(references[2], first, lane)]
-            for n in range(lengths[0], lengths[-1] + 1):
-                band = band_of(n, m, settings.window)
-                low, high = min(low, band[0]), max(high, band[1])
-        _put_envelope(block, n_columns, count, low, high, lengths[-1], envelope)
-        for query in range(len(starts)):
-            n = lengths[query]
-            n_filler = put_shared_rows(block, values, starts[query], n, count) - n
-            total = lower(0.0, 0.0)
-            for step in range(n):
-                total = _add_excess(
-                    total, block.rows, n_filler + step, envelope, step, settings, kind
-                )
-            store(block.edge, 0, total)
-            for lane in range(LANES):
-                out[query, member(references[2], first, lane)] = block.edge[lane]
-
-
-@kernel
-def wanted_costs(
+def find_candidates(
     queries: Packed,
     references: Packed,
     settings: Settings,
+    kind: Recurrence,
     wanted: np.ndarray,
-    limits: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """Write the wanted costs, or infinity for some above their query's limit. Takes `PRUNED`."""
-    values, starts, lengths = queries
-    count, zero, n_references = settings.n_channels, np.int64(0), len(references[2])
-    block = block_for(queries, references, settings)
-    lanes = lanes_of(block.edge)
-    queue, limit = np.empty((3, lanes), np.int64), block.limits
-    for query in range(len(starts)):
-        n_rows = put_shared_rows(block, values, starts[query], lengths[query], count)
-        store(limit, 0, limits[query] * cost_scale(block.units))
-        waiting = 0
-        for reference in range(n_references):
-            queue[0, waiting] = reference
-            waiting += wanted[query, reference]
-            if waiting < lanes and (waiting == 0 or reference < n_references - 1):
+    margin: tuple[float, float],
+    heaps: np.ndarray,
+    shrinks: bool,
+    pairs: np.ndarray,
+    costs: np.ndarray,
+) -> int:
+    """List the pairs whose cost is within their query's limit, and return how many there are.
+
+    Queries sort by length, and `wanted` says which of them meet each vector of references.
+    A limit is ``heap[0] * factor + pad``, with the two numbers of `margin`. If it `shrinks`,
+    a query's heap keeps its least costs so far, with the greatest of them first.
+    """
+    (values, starts, lengths), sizes = queries, references[2]
+    block, (factor, pad) = block_for(queries, references, settings), margin
+    lanes, scale, n_found = lanes_of(block.edge), cost_scale(block.units), 0
+    envelope = np.empty(2 * lengths[-1] * settings.n_channels * lanes, block.edge.dtype)
+    for first in range(0, len(sizes), lanes):
+        n_columns, band_length, extent = 0, 0, Extent(0, 0, 0, 0, False)
+        for query in range(len(starts)):
+            if not wanted[first // lanes, query]:
                 continue
-            for lane in range(waiting):
-                queue[1, lane] = references[1][queue[0, lane]]
-                queue[2, lane] = references[2][queue[0, lane]]
-            sizes, own_size = queue[2, :waiting], lengths[query : query + 1]
-            n_columns = put_columns(block, (references[0], queue[1], sizes), zero, count)
-            extent = put_band(block, n_rows, n_columns, own_size, sizes, zero, settings.window)
-            finished = sweep(block, extent, settings, None)
-            for lane in range(waiting):
-                cost = result(block, lane, sizes[lane]) if finished else math.inf
-                out[query, queue[0, lane]] = cost
-            waiting = 0
+            if n_columns == 0:
+                n_columns = put_columns(block, references, first, settings)
+                put_envelope(envelope, block, n_columns, lengths, sizes, first, settings)
+            length, limit = lengths[query], heaps[query, 0] * factor + pad
+            n_rows = put_shared_rows(block, values, starts[query], length, settings)
+            if not put_limits(block, envelope, n_rows, length, limit * scale, settings, kind):
+                continue
+            if length != band_length:
+                own, band_length = lengths[query : query + 1], length
+                extent = put_band(block, n_rows, n_columns, own, sizes, first, settings.window)
+            if not sweep(block, extent, settings, None):
+                continue
+            for lane in range(min(lanes, len(sizes) - first)):
+                cost = result(block, lane, sizes[first + lane])
+                if cost * scale <= block.limits[lane]:
+                    pairs[0, n_found], pairs[1, n_found], costs[n_found] = query, first + lane, cost
+                    n_found += 1
+                    if shrinks and cost < heaps[query, 0]:
+                        _replace_greatest(heaps[query], cost)
+    return n_found

@@ -21,19 +21,16 @@ from .block import (
     Settings,
     band_of,
     close_band,
-    fill,
     new_block,
     open_band,
-    put_lane,
     result,
     whole_strips,
 )
 from .dispatch import sweep
 from .jit import helper, kernel, lean_helper
-from .sweep import Mode, move_layout, room_for_moves, step_back
-from .vector import FLOAT32_LANES, HEIGHT, LANES, ON
-
-PAIR_COST, PAIR_PATH = Mode(is_chained=ON), Mode(is_chained=ON, records_moves=ON)
+from .loading import COLUMN_FILLER, ROW_FILLER, put_lane, transpose
+from .sweep import move_layout, room_for_moves, step_back
+from .vector import FLOAT32_LANES, HEIGHT, LANES, lanes_of
 
 
 @helper
@@ -53,20 +50,20 @@ def _put_pair(
     n_rows = n_filler + n + last * HEIGHT
     block = new_block(n_rows, width, settings)
     if last:
-        extent = Extent(n_rows, width, -n_rows, width)
+        extent = Extent(n_rows, width, -n_rows, width, True)
     else:
-        extent = Extent(n_rows, width, low - n_filler, high - n_filler)
-    fill(block.rows, n_rows * count, math.inf)
-    fill(block.columns, width * count, 0.0)
+        extent = Extent(n_rows, width, low - n_filler, high - n_filler, False)
     if window[0] >= 0:
         close_band(block, extent)
     zero = np.int64(0)
-    for lane in range(last + 1):
+    for lane in range(lanes):
         delay, start = n_filler + lane * HEIGHT, lane * width
-        put_lane(block.rows, lane, delay, rows, zero, n, count, units)
-        put_lane(block.columns, lane, zero, columns, start, min(width, m - start), count, units)
+        put_lane(block.rows, n_rows, lane, rows, zero, n, delay, ROW_FILLER, settings)
+        put_lane(block.columns, width, lane, columns, zero, m, -start, COLUMN_FILLER, settings)
         if window[0] >= 0:
             open_band(block, extent, lane, low - delay - start, high - delay - start)
+    transpose(block.rows, n_rows * count)
+    transpose(block.columns, width * count)
     return block, extent, last
 
 
@@ -99,7 +96,7 @@ def pair_path(
     count = settings.n_channels
     row, column = len(rows) // count - 1, len(columns) // count - 1
     block, extent, lane = _put_pair(rows, columns, settings)
-    moves = room_for_moves(np.empty(0, np.uint8), extent)
+    moves = room_for_moves(np.empty(0, np.uint8), block, extent)
     sweep(block, extent, settings, moves)
     cost = result(block, lane, column + 1 - lane * extent.n_columns)
     pitch, shift = move_layout(extent)
@@ -109,6 +106,8 @@ def pair_path(
         path[step, 0], path[step, 1] = column, row
         lane -= column < lane * extent.n_columns
         delay, start = n_filler + lane * HEIGHT, lane * extent.n_columns
-        row, column = step_back(moves, pitch, shift, lane, row + delay, column - start)
+        row, column = step_back(
+            moves, pitch, shift, lanes_of(block.edge), lane, row + delay, column - start
+        )
         row, column = row - delay, column + start
     return step, cost

@@ -76,11 +76,13 @@ def norms_to_power(
         return part * part
 
     squares = add_up(channels, [partial(square, difference) for difference in differences])
-    for difference, squared in zip(differences, squares, strict=True):
+    for number, (difference, squared) in enumerate(zip(differences, squares, strict=True)):
         if isinstance(p, Vector):
             yield _real_power(squared, p * 0.5)
             continue
         factors = [squared] * (p // 2)
-        if p % 2:
-            factors += [difference(0).apply("fabs") if channels == 1 else squared.apply("sqrt")]
+        if p % 2 and channels == 1:
+            factors += [difference(0).apply("fabs")]
+        elif p % 2:  # the two ways use different units of the processor, so they take turns
+            factors += [squared.root_by_newton() if number % 2 else squared.apply("sqrt")]
         yield math.prod(factors[1:], start=factors[0])

@@ -1,7 +1,5 @@
 """Giving series other lengths."""
 
-import math
-
 import numpy as np
 
 from .block import Packed
@@ -24,18 +22,24 @@ def copy_at(
 
 
 @lean_helper
-def _copy_mean(
-    values: np.ndarray, start: int, low: float, high: float, out: np.ndarray, step: int
+def _copy_means(
+    values: np.ndarray, start: int, old: int, new: int, out: np.ndarray, written: int
 ) -> None:
-    """Write a series' mean between two times, in which each step holds for one unit."""
-    count, first, last = out.shape[1], int(low), math.ceil(high) - 1
+    """Write a series' means over `new` equal spans of time, in which each step holds as long."""
+    count, per_unit = out.shape[1], 1 / old
     for channel in range(count):
-        # Summing differences from one value keeps a flat series exactly flat.
-        anchor = values[np.uint64((start + first) * count + channel)]
-        total = (high - last) * (values[np.uint64((start + last) * count + channel)] - anchor)
-        for source in range(start + first + 1, start + last):
-            total += values[np.uint64(source * count + channel)] - anchor
-        out[step, channel] = anchor + total / (high - low)
+        # A step lasts `new` units and a span `old`. `left` units of the current step remain.
+        item, left = np.uint64(start * count + channel), new
+        for step in range(written, written + new):
+            # Summing differences from one value keeps a flat series exactly flat.
+            anchor, total, needed = values[item], 0.0, old - left
+            while needed >= new:
+                item, needed = item + np.uint64(count), needed - new
+                total += values[item] - anchor
+            item, left, total = item + np.uint64(count), new - needed, total * new
+            if needed:
+                total += needed * (values[item] - anchor)
+            out[np.uint64(step), channel] = anchor + total * per_unit
 
 
 @kernel
@@ -45,10 +49,10 @@ def resample(series: Packed, new_lengths: np.ndarray, repeats: bool, out: np.nda
     written = 0
     for index in range(len(starts)):
         start, old, new = starts[index], lengths[index], new_lengths[index]
-        for step in range(new):
-            if new < old:
-                _copy_mean(values, start, step * old / new, (step + 1) * old / new, out, written)
-            else:
+        if new < old:
+            _copy_means(values, start, old, new, out, written)
+        else:
+            for step in range(new):
                 time = step * old // new if repeats else step * (old - 1) / max(new - 1, 1)
-                copy_at(values, start, old, time, out, written)
-            written += 1
+                copy_at(values, start, old, time, out, written + step)
+        written += new

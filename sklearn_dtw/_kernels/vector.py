@@ -9,7 +9,7 @@ branches are resolved on the spot. Its arguments arrive as
 in the kernel            in the function
 =======================  ==================================================
 a vector, or a float     a `Vector`
-a strip                  a list of `HEIGHT` `Vector`
+several vectors          a list of `Vector`
 a flat array             a `Buffer`
 an integer               an `Index`
 ``constant(n)``          the Python int ``n``
@@ -44,12 +44,13 @@ LANES, FLOAT32_LANES = VECTOR_BYTES // 8, VECTOR_BYTES // 4
 _WIDE = _has_wide_registers()
 # Table rows that advance together: as many as stay in registers.
 HEIGHT = 8 if _WIDE else 3
-# The bit that stands for each lane in `Vector.below`. Where a vector spans two
-# registers, this order lets a single shuffle merge them.
+# The bit that stands for each lane of doubles in `Vector.below`. Where a vector spans two
+# registers, this order lets a single shuffle merge them. Floats keep their own order.
 LANE_BIT = tuple(range(LANES)) if _WIDE else (0, 1, 4, 5, 2, 3, 6, 7)
 
 DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
-INTEGERS = ir.VectorType(ir.IntType(64), LANES)
+_INTEGER = ir.IntType(64)
+INTEGERS = ir.VectorType(_INTEGER, LANES)
 _LLVM_VECTORS = {
     types.float64: DOUBLES,
     types.float32: ir.VectorType(ir.FloatType(), FLOAT32_LANES),
@@ -65,11 +66,12 @@ class _Vectors(types.Type):
 @register_model(_Vectors)
 class _VectorsModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Vectors) -> None:
-        super().__init__(manager, kind, ir.ArrayType(_LLVM_VECTORS[kind.dtype], kind.count))
+        super().__init__(manager, kind, ir.ArrayType(_LLVM_VECTORS[kind.dtype], kind.count or 1))
 
 
 # What `vector_code` may return besides a Numba type: this many vectors.
-VECTOR, STRIP = 1, HEIGHT
+VECTOR, STRIP = 0, HEIGHT  # zero stands for a single vector, which is not in a list
+LIKE_LAST = -1  # as many as its last argument has or, if that is a `constant`, says
 
 
 def constant(number: int) -> tuple[int, ...]:
@@ -78,6 +80,17 @@ def constant(number: int) -> tuple[int, ...]:
 
 
 ON = constant(1)  # a switch that is compiled in; None compiles it out
+
+
+def _call(builder: ir.IRBuilder, name: str, returns: ir.Type, values: list[ir.Value]) -> ir.Value:
+    kind = ir.FunctionType(returns, [value.type for value in values])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+    return builder.call(function, values)
+
+
+def _splat(builder: ir.IRBuilder, kind: ir.VectorType, number: ir.Value) -> Vector:
+    first = Vector(builder, builder.insert_element(kind(None), number, ir.IntType(32)(0)))
+    return first.shuffle(first, [0] * kind.count)
 
 
 class Vector:
@@ -118,16 +131,23 @@ class Vector:
         return self.builder.fcmp_ordered("<", self.value, self.like(other).value)
 
     def below(self, other: Vector) -> ir.Value:
-        """Compare doubles into one byte. A lane where both are infinite is undefined."""
+        """Compare into one bit for each lane. A lane where both are infinite is undefined."""
         build, word = self.builder, ir.IntType(32)
-        if _WIDE:
-            return build.bitcast(self < other, ir.IntType(LANES))
+        if _WIDE or self.value.type != DOUBLES:
+            return build.bitcast(self < other, ir.IntType(self.n_lanes))
         # The sign of a difference leaves the compare units free for the minima.
         words = build.bitcast((self - other).value, ir.VectorType(word, 2 * LANES))
         picks = ir.Constant(ir.VectorType(word, LANES), [2 * b + 1 for b in LANE_BIT])
         signs = build.shuffle_vector(words, words, picks)
         negative = build.icmp_signed("<", signs, signs.type(None))
         return build.bitcast(negative, ir.IntType(LANES))
+
+    def differs_from(self, other: Vector) -> ir.Value:
+        return self.builder.fcmp_ordered("!=", self.value, other.value)
+
+    def all(self, mask: ir.Value) -> ir.Value:
+        flags = self.builder.bitcast(mask, ir.IntType(self.n_lanes))
+        return self.builder.icmp_unsigned("==", flags, flags.type(2**self.n_lanes - 1))
 
     def is_nan(self) -> ir.Value:
         return self.builder.fcmp_unordered("uno", self.value, self.value)
@@ -159,12 +179,20 @@ class Vector:
     def apply(self, name: str, *others: Vector) -> Vector:
         """Call one of LLVM's element-wise functions, such as ``sqrt``."""
         kind, values = self.value.type, [vector.value for vector in (self, *others)]
-        function = cgutils.get_or_insert_function(
-            self.builder.module,
-            ir.FunctionType(kind, [kind] * len(values)),
-            f"llvm.{name}.v{self.n_lanes}{kind.element.intrinsic_name}",
-        )
-        return self.like(self.builder.call(function, values))
+        name += f".v{self.n_lanes}{kind.element.intrinsic_name}"
+        return self.like(_call(self.builder, name, kind, values))
+
+    def root_by_newton(self) -> Vector:
+        """Take a square root with multiplications, which run beside the slow root unit."""
+        if not _WIDE or self.value.type != DOUBLES:
+            return self.apply("sqrt")
+        arguments = [self.value, self.value, ir.IntType(LANES)(-1)]
+        inverse = self.like(_call(self.builder, "x86.avx512.rsqrt14.pd.512", DOUBLES, arguments))
+        root, half = self * inverse, inverse * 0.5
+        error = self.like(0.5) - root * half
+        root, half = root * error + root, half * error + half
+        root = (self - root * root) * half + root
+        return self.where(root.is_nan(), root)  # zero and infinity are their own roots
 
     def plus(self, other: Vector) -> Vector:
         """Add, and fuse a product into the sum even if it is used twice, as LLVM would not."""
@@ -172,6 +200,9 @@ class Vector:
             return self + other
         first, second = map(self.like, self.value.operands)
         return first.apply("fmuladd", second, other)
+
+    def plus_unfused(self, other: Vector) -> Vector:
+        return self.like(self.builder.fadd(self.value, other.value))
 
     def shuffle(self, other: Vector, order: list[int]) -> Vector:
         """Pick lanes by number from this vector followed by `other`."""
@@ -213,31 +244,68 @@ def add_up(count: Index | int, terms: list[Callable[[Any], Vector]]) -> Iterator
 
 
 class Buffer:
-    """A flat array, addressed in slots: a vector of floats, or one byte."""
+    """A flat array, addressed in slots: a vector of floats, or one integer."""
 
     def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
         self.context, self.builder = context, builder
         self.array = context.make_array(kind)(context, builder, value)
-        self.vector = _LLVM_VECTORS.get(kind.dtype)
+        self.vector: Any = _LLVM_VECTORS.get(kind.dtype)
+        self.item_bits = kind.dtype.bitwidth
         self.slot_size = 1 if self.vector is None else self.vector.count
 
-    def _address(self, slot: Index, kind: ir.Type) -> ir.Value:
+    def _address(self, item: Index | int, kind: ir.Type) -> ir.Value:
         builder = self.builder
+        item = Index(builder, _INTEGER(0)) + item
         if config.BOUNDSCHECK:  # type: ignore[attr-defined]
-            n_slots = builder.udiv(self.array.nitems, slot.value.type(self.slot_size))
-            with builder.if_then(builder.icmp_unsigned(">=", slot.value, n_slots)):
+            size = (
+                kind.width // self.item_bits
+                if isinstance(kind, ir.IntType)
+                else getattr(kind, "count", 1)
+            )
+            items = item.value, (item + size + -1).value
+            beyond = [builder.icmp_unsigned(">=", end, self.array.nitems) for end in items]
+            with builder.if_then(builder.or_(*beyond)):
                 self.context.call_conv.return_user_exc(
                     builder, IndexError, ("vector access is out of bounds",)
                 )
-        item = builder.gep(self.array.data, [(slot * self.slot_size).value])
-        return builder.bitcast(item, kind.as_pointer())
+        return builder.bitcast(builder.gep(self.array.data, [item.value]), kind.as_pointer())
 
-    def __getitem__(self, slot: Index) -> Vector:
-        address = self._address(slot, self.vector)
+    def __getitem__(self, slot: Index | int) -> Vector:
+        address = self._address(slot * self.slot_size, self.vector)
         return Vector(self.builder, self.builder.load(address, align=1))
 
-    def __setitem__(self, slot: Index, value: ir.Value) -> None:
-        self.builder.store(value, self._address(slot, value.type), align=1)
+    def __setitem__(self, slot: Index | int, value: ir.Value) -> None:
+        self.write(slot * self.slot_size, value)
+
+    def write(self, item: Index | int, value: ir.Value) -> None:
+        self.builder.store(value, self._address(item, value.type), align=1)
+
+    def read(self, start: Index, size: Index, offset: Index) -> tuple[Vector, ir.Value]:
+        """Return eight doubles from any offset into some items, and which are among those."""
+        build, item = self.builder, start + offset
+        self._address(start + size + -1, ir.DoubleType())  # for its bounds check
+        first, stop = (_splat(build, INTEGERS, index.value).value for index in (offset, size))
+        inside = build.icmp_unsigned("<", build.add(first, INTEGERS(list(range(LANES)))), stop)
+        address = build.bitcast(build.gep(self.array.data, [item.value]), DOUBLES.as_pointer())
+        arguments = [address, ir.IntType(32)(1), inside, DOUBLES(None)]
+        return Vector(build, _call(build, "masked.load.v8f64.p0", DOUBLES, arguments)), inside
+
+    def gather(self, items: Buffer) -> Vector:
+        """Return a vector of the items whose numbers an array of integers lists."""
+        build, vector = self.builder, self.vector(None)
+        for lane in range(self.slot_size):
+            item = Index(build, build.load(items._address(lane, _INTEGER)))
+            number = build.load(self._address(item, self.vector.element))
+            vector = build.insert_element(vector, number, _INTEGER(lane))
+        return Vector(build, vector)
+
+    def rounded(self, doubles: Vector) -> Vector:
+        """Return eight doubles in this buffer's precision."""
+        if self.vector == DOUBLES:
+            return doubles
+        return doubles.like(
+            self.builder.fptrunc(doubles.value, ir.VectorType(ir.FloatType(), LANES))
+        )
 
 
 def _precision(kinds: Any) -> types.Float | None:
@@ -254,9 +322,7 @@ def _unwrap(context: Any, builder: Any, dtype: Any, kind: Any, value: Any) -> An
         vectors = [Vector(builder, part) for part in cgutils.unpack_tuple(builder, value)]
         return vectors[0] if kind.count == VECTOR else vectors
     if isinstance(kind, types.Float):
-        number, zeros = context.cast(builder, value, kind, dtype), _LLVM_VECTORS[dtype](None)
-        first = Vector(builder, builder.insert_element(zeros, number, ir.IntType(32)(0)))
-        return first.shuffle(first, [0] * first.n_lanes)
+        return _splat(builder, _LLVM_VECTORS[dtype], context.cast(builder, value, kind, dtype))
     if isinstance(kind, types.Array):
         return Buffer(context, builder, kind, value)
     if isinstance(kind, types.BaseNamedTuple):
@@ -291,7 +357,9 @@ def vector_code(returns: Any) -> Callable[[Callable[..., Any]], Callable[..., An
 
         def resolve(typing_context: Any, *kinds: Any) -> Any:
             dtype = _precision(kinds) or types.float64
-            kind = _Vectors(returns, dtype) if isinstance(returns, int) else returns
+            kind = returns
+            if isinstance(returns, int):
+                kind = _Vectors(kinds[-1].count if returns == LIKE_LAST else returns, dtype)
             return kind(*kinds), generate
 
         # Numba matches arguments by signature, less the leading typing context.
@@ -323,13 +391,3 @@ def load(buffer: Buffer, slot: Index) -> Vector:
 @vector_code(types.none)
 def store(buffer: Buffer, slot: Index, vector: Vector) -> None:
     buffer[slot] = vector.value
-
-
-@vector_code(VECTOR)
-def lower(first: Vector, second: Vector) -> Vector:
-    return first.at_most(second)
-
-
-@vector_code(VECTOR)
-def higher(first: Vector, second: Vector) -> Vector:
-    return first.at_least(second)

@@ -12,7 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn_dtw import DTWCoresetSampler, DTWImputer, DTWKLMedian, DTWKMeans
 from sklearn_dtw._algorithms.gaps import pipeline
 from sklearn_dtw._algorithms.gaps.templates import filled_along
-from sklearn_dtw._engine.aligned_sums import Cluster, aligned_sums
+from sklearn_dtw._engine.aligned_sums import Members, aligned_sums, means_of
+from sklearn_dtw._engine.clusters import Cluster
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.gaps.filling import interpolated
 from sklearn_dtw._engine.klmedian.medians import median_step
@@ -119,8 +120,10 @@ def test_filled_values_do_not_enter_a_center():
     cluster = Cluster(
         np.array([[0.0], [11], [20]]), interpolated(Collection.of(X)), np.ones(2), np.zeros(2)
     )
-    (sums,) = aligned_sums([cluster], Metric(), 1)
-    assert sums.mean(cluster.center).ravel().tolist() == [0, 12, 20]
+    centers = Collection.of([cluster.center])
+    members = Members(cluster.members, np.zeros(2, int), cluster.weights, cluster.guesses)
+    sums, _ = aligned_sums(centers, members, Metric(), 1)
+    assert means_of(centers, sums)[0].ravel().tolist() == [0, 12, 20]
     (median,) = median_step([cluster], Metric(1.0), lambda weights, _: weights, 1)
     assert median.ravel().tolist() == [0, 12, 20]
 

@@ -20,7 +20,7 @@ from sklearn_dtw import (
     simplify,
 )
 from sklearn_dtw._boundary.parameters import check_metric
-from sklearn_dtw._engine.aligned_sums import Cluster, descend
+from sklearn_dtw._engine.aligned_sums import Members, aligned_sums, descend
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.distances import paired_costs
 from sklearn_dtw._engine.klmedian.medians import power_centers
@@ -69,6 +69,26 @@ def test_pairwise(n_channels, p, banded, seed, sizes, other_sizes, window):
     assert_allclose(within[: len(X), len(X) :], expected, rtol=1e-12)
     assert_array_equal(within, within.T)
     assert not within.diagonal().any()
+
+
+@pytest.mark.parametrize(("n_channels", "p", "penalty"), [(1, 2, 0), (2, 1, 0.3)])
+@pytest.mark.parametrize("radius", [0, 1, 3, 7])
+@given(seed=seeds, length=lengths, n=st.integers(1, 20))
+def test_narrow_bands_on_equal_lengths(n_channels, p, penalty, radius, seed, length, n):
+    X = walks(np.random.default_rng(seed), [length] * n, n_channels)
+    costs = [[naive.table(x, y, p, radius, penalty)[-1, -1] for y in X] for x in X[:3]]
+    expected, options = np.power(costs, 1 / p), {"p": p, "window": radius, "penalty": penalty}
+    assert_allclose(pairwise_dtw(X, **options)[:3], expected, rtol=1e-12)
+    assert_allclose(pairwise_dtw(X[:3], X, **options), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("scale", [1e-90, 1, 1e90])
+def test_roots_over_channels_keep_their_precision(rng, scale):
+    X = scale * np.concatenate([rng.random((40, 8, 2)), np.tile([[[0, 0]], [[3, 4]]], (1, 8, 1))])
+    expected = np.linalg.norm(X[:, None] - X, axis=3).sum(axis=2)
+    found = pairwise_dtw(X, p=1, window=0)
+    assert_allclose(found, expected, rtol=1e-15)
+    assert scale != 1 or found[-1, -2] == 40
 
 
 @pytest.mark.parametrize("p", [1.01, 2.5, 9, 20.3])
@@ -152,17 +172,41 @@ def test_mm_step(n_channels, banded, seed, sizes, length, window):
         assert_allclose(mean(max_iter=2), naive.mm_step(first, X, weights, window), atol=1e-10)
 
 
+@pytest.mark.parametrize("is_exact", [True, False])
+@given(seed=seeds, sizes=length_lists, window=windows)
+def test_sums_for_many_centres(is_exact, seed, sizes, window):
+    rng = np.random.default_rng(seed)
+    centers, X = walks(rng, sizes), walks(rng, rng.integers(1, 20, 40))
+    labels, weights = rng.integers(len(sizes), size=40), rng.uniform(0.1, 5, 40)
+    packed, members = (
+        Collection.of(centers),
+        Members(Collection.of(X), labels, weights, rng.uniform(0, 99, 40)),
+    )
+    sums, costs = aligned_sums(packed, members, check_metric(2, window), 1, is_exact)
+    expected = [
+        naive.dtw(centers[label], x, 2, window) ** 2 for label, x in zip(labels, X, strict=True)
+    ]
+    assert_allclose(costs, expected, rtol=1e-12 if is_exact else 1e-4)
+    for label, found in enumerate(np.split(sums, packed.starts[1:])):
+        rows, center = np.flatnonzero(labels == label), centers[label]
+        totals, counts = naive.aligned_sums(center, [X[row] for row in rows], weights[rows], window)
+        assert_allclose(found[..., 0], totals - counts * center, atol=1e-10)
+        assert_allclose(found[..., 1], np.broadcast_to(counts, center.shape))
+
+
+@pytest.mark.parametrize("is_exact", [True, False])
 @given(seed=seeds, length=lengths, window=windows)
-def test_subgradient_steps(seed, length, window):
-    rng, rates = np.random.default_rng(seed), np.array([0.1, 0.01, 0.05])
-    start, *X = walks(rng, [length, *rng.integers(1, 20, 24)])
-    expected = start.copy()
+def test_subgradient_steps(is_exact, seed, length, window):
+    rng, rates = np.random.default_rng(seed), np.tile([0.1, 0.01, 0.05], 2)
+    centers, X = walks(rng, [length, 5, 9]), walks(rng, rng.integers(1, 20, 48))
+    packed, labels = Collection.of(centers), np.repeat([0, 2], 24)
     for batch, rate in enumerate(rates):
-        sums, counts = naive.aligned_sums(expected, X[8 * batch :][:8], np.ones(8), window)
-        expected -= np.minimum(rate, 1 / counts) * (counts * expected - sums)
-    cluster = Cluster(start, Collection.of(X), np.ones(24), guesses=rng.uniform(0, 500, 24))
-    ((center, _),) = descend([cluster], [rates], 8, check_metric(2, window), 1)
-    assert_allclose(center, expected, atol=1e-10)
+        center = centers[labels[8 * batch]]
+        sums, counts = naive.aligned_sums(center, X[8 * batch :][:8], np.ones(8), window)
+        center -= np.minimum(rate, 1 / counts) * (counts * center - sums)
+    visits = Members(Collection.of(X), labels, np.ones(48), guesses=rng.uniform(0, 500, 48))
+    descend(packed, visits, rates, check_metric(2, window), 1, is_exact=is_exact)
+    assert_allclose(packed.values, np.concatenate(centers), atol=1e-10)
 
 
 @pytest.mark.parametrize(("n_channels", "p", "banded"), [FORMS[0], FORMS[1], FORMS[3]])

@@ -89,7 +89,8 @@ def test_sweeps_that_other_processes_cached_are_told_apart_and_survive_damage(tm
 def test_a_cache_with_crossed_files_gives_right_results(tmp_path):
     script = """
         import sklearn_dtw as sd
-        print(*(sd.pairwise_dtw([[0, 3], [0, 0]], dtype=kind)[0, 1] for kind in ("f4", "f8")))
+        X = [[0] * 19 + [last] for last in range(100)]
+        print(*(sd.pairwise_dtw(X, dtype=kind)[0, 3].round(4) for kind in ("f4", "f8")))
     """
     assert run(script, tmp_path, NUMBA_CACHE_DIR=str(tmp_path)).split() == ["3.0", "3.0"]
     # Two processes that compile at the same time can leave the files like this.

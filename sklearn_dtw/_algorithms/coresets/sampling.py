@@ -55,7 +55,7 @@ def sample_stratified(
     multipliers[certain] = 1
     size -= int(certain.sum())
     rest = np.flatnonzero(~certain)
-    rest = rest[np.argsort(labels[rest] + losses[rest] / (2 * losses.max() or 1), stable=True)]
+    rest = rest[np.argsort(labels[rest] + losses[rest] / (2 * losses.max() or 1))]
     members = np.cumsum(np.diff(labels[rest], prepend=labels[rest[0]]) > 0)
     shares = np.bincount(members, bounds[rest])
     # Strata end where clusters do, so that no cluster is missed however small its share.

@@ -92,9 +92,10 @@ def draw_coreset(
     multipliers, bounds = _sample(data, recipe, job)
     kept = np.flatnonzero(places >= 0)
     # Equal series share one multiplier, and the first stands for all in the summary.
-    _, firsts = np.unique(places[kept], return_index=True)
+    firsts = np.full(len(data), len(series))
+    np.minimum.at(firsts, places[kept], kept)
     merged = np.zeros(len(series))
-    merged[kept[firsts]] = multipliers * data.weights
+    merged[firsts] = multipliers * data.weights
     sensitivities = np.append(bounds / data.weights, 0)[places] * weights
     return Summary.of(series, merged, first_row), np.append(multipliers, 0)[places], sensitivities
 

@@ -56,20 +56,20 @@ def mean_and_residuals(members: Collection, weights: np.ndarray) -> tuple[np.nda
     high or low starts or stops.
     """
     length = Weighted(members, weights).median_length()
-    members, gaps = members.compact(), np.isnan(members.unfilled().compact().values)
 
-    def even(values: np.ndarray) -> np.ndarray:
-        series = Collection(values, members.starts, members.lengths)
+    def even(series: Collection) -> np.ndarray:
         return resampled(series, length).values.reshape(len(members), length, -1)
 
-    x = even(members.values)
+    x = even(members)
     middle = np.sort(x.mean(axis=1), axis=0)[len(x) // 2]
     x -= middle
     weights = robust(weights, x)[:, None, None]
-    if not gaps.any():
+    seen = None if members.observed is None else members.unfilled().compact()
+    if seen is None or not (gaps := np.isnan(seen.values)).any():
         mean = (weights * x).sum(axis=0)
         return middle + mean, np.sqrt(weights) * (x - mean)
-    counts, shape = even(np.where(gaps, _FILLED_WEIGHT, 1)), np.zeros(x.shape[1:])
+    counts = even(replace(seen, values=np.where(gaps, _FILLED_WEIGHT, 1)))
+    shape = np.zeros(x.shape[1:])
     for _ in range(_LEVEL_ROUNDS):
         levels = np.average(x - shape, axis=1, weights=counts, keepdims=True)
         shape = np.average(x - levels, axis=0, weights=counts * weights)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..._engine.aligned_sums import Cluster
+from ..._engine.clusters import Cluster
 from ..._engine.collection import Collection
 from ..._engine.klmedian.medians import median_step
 from ..._engine.klmedian.simplification import is_cubic, simplify_all
-from ..lloyd import CenterRule
+from ..lloyd import ClusterRule
 
 # These constants change results.
 # Longer series are simplified greedily, since the optimum takes quadratic or cubic time.
@@ -15,7 +15,7 @@ MAX_STEPS, MAX_CUBIC_STEPS = 256, 128
 _NEAR = 0.01
 
 
-class Median(CenterRule):
+class Median(ClusterRule):
     """Align, then move each step to the median of the points aligned to it."""
 
     def losses(self, costs: np.ndarray) -> np.ndarray:
@@ -28,7 +28,7 @@ class Median(CenterRule):
         weights = weights * np.maximum(distances / typical, _NEAR) ** (1 - self.job.metric.p)
         return weights / weights.max()
 
-    def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
+    def move(self, clusters: list[Cluster]) -> list[np.ndarray]:
         return median_step(clusters, self.job.metric, self._reweigh, self.job.n_jobs)
 
 

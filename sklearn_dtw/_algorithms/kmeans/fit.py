@@ -17,11 +17,20 @@ from ..seeding import at_random, plus_plus
 from ..swaps import swap_centers
 from ..weighted import Weighted
 from .spare_steps import SubgradientWithSpareSteps
-from .updates import MajorizeMinimize, Subgradient, default_mean_length, trial_rates
+from .updates import (
+    MajorizeMinimize,
+    QuickMajorizeMinimize,
+    RoughMajorizeMinimize,
+    Subgradient,
+    default_mean_length,
+    trial_rates,
+)
 
 # All constants here change results.
 # Starts that one fit compares. With swaps to follow, more gain under 0.5%.
 STARTS = 2
+# With more clusters, luck evens out within one start, and seeding is half of the work.
+_MOST_CLUSTERS_TO_COMPARE = 40
 # Rows a cluster on which starts are compared. Short series get more, up to this many
 # cells, since their rows cost less than the calls around them.
 _FEWEST_START_ROWS, _MOST_START_ROWS, _START_CELLS = 16, 128, 2**16
@@ -70,8 +79,8 @@ class KMeans(Method):
             return best_fit(self._fit_once, data, self.effort.n_fits, cells, job)
         # Given centres are improved where they stand, so that their labels keep their meaning.
         given = resampled(self.init, self.center_length or self.init.lengths, repeats=True)
-        exact, rule = MajorizeMinimize(length, job), _rule(self.mean, length, job)
-        return _polished(lloyd(assign(data, list(given), exact), rule, self.effort), rule)
+        rule = _rule(self.mean, length, job)
+        return _polished(lloyd(assign(data, list(given), rule), rule, self.effort), rule)
 
     def _fit_once(self, data: Weighted, job: Job) -> Clustering:
         k, length, mean = self.n_clusters, self.length(data, job.metric), self.mean
@@ -81,8 +90,7 @@ class KMeans(Method):
         )
         if len(data) <= 1.5 * n_rows:
             return _converge(data, self._best_start(data, length, job), mean, self.effort, job)
-        exact = MajorizeMinimize(length, job)
-        rough = plus_plus(data, k, exact, greedy=False)
+        rough = plus_plus(data, k, RoughMajorizeMinimize(length, job), greedy=False)
         centers = self._best_start(_sample(rough, n_rows, job), length, job)
         if len(data) <= 2 * WORKING_ROWS * k:
             return _converge(data, centers, mean, self.effort, job)
@@ -90,11 +98,13 @@ class KMeans(Method):
         settled = _converge(
             sample, centers, mean, Effort(1, _WORKING_ROUNDS, self.effort.tol / 4), job
         )
-        return lloyd(assign(data, settled.centers, exact), exact, self.effort)
+        rule = (QuickMajorizeMinimize if mean == "ssg" else MajorizeMinimize)(length, job)
+        return lloyd(assign(data, settled.centers, rule), rule, self.effort)
 
     def _best_start(self, sample: Weighted, length: int, job: Job) -> list[np.ndarray]:
         cells = _ROUNDS * self.n_clusters * job.metric.cells(sample.series.lengths, length).sum()
-        starts = job.map(self._start, [(sample, length)] * self.effort.n_starts, cells)
+        n_starts = self.effort.n_starts if self.n_clusters <= _MOST_CLUSTERS_TO_COMPARE else 1
+        starts = job.map(self._start, [(sample, length)] * n_starts, cells)
         return best_of(starts).centers
 
     def _start(self, task: tuple[Weighted, int], job: Job) -> Clustering:
@@ -115,12 +125,12 @@ def _polished(state: Clustering, rule: CenterRule) -> Clustering:
     """Take out the noise of the last subgradient steps with one MM step."""
     if not isinstance(rule, Subgradient):
         return state
-    return step(state, MajorizeMinimize(rule.length, rule.job)).after(state.n_iter)
+    return step(state, QuickMajorizeMinimize(rule.length, rule.job)).after(state.n_iter)
 
 
 def _converge(
     data: Weighted, centers: list[np.ndarray], mean: str, effort: Effort, job: Job
 ) -> Clustering:
-    rule, exact = _rule(mean, len(centers[0]), job), MajorizeMinimize(len(centers[0]), job)
+    rule, steady = _rule(mean, len(centers[0]), job), RoughMajorizeMinimize(len(centers[0]), job)
     state = lloyd(assign(data, centers, rule), rule, effort)
-    return _polished(swap_centers(state, rule, effort, exact), rule)
+    return _polished(swap_centers(state, rule, effort, steady), rule)

@@ -7,12 +7,13 @@ from functools import cache
 
 import numpy as np
 
-from ..._engine.aligned_sums import Cluster, aligned_sums, descend
+from ..._engine.aligned_sums import Members, aligned_sums, descend, means_of
+from ..._engine.collection import Collection
 from ..._engine.metric import Metric
 from ..._engine.nearest import loosened
 from ..job import Job
 from ..lloyd import CenterRule, Clustering
-from ..weighted import Weighted, draw
+from ..weighted import Weighted, draw_from_each
 
 # All constants here change results.
 # Series in one subgradient step. The paper takes one; eight reach the same cost.
@@ -22,9 +23,9 @@ _PAPER_FIRST_RATE, _PAPER_LAST_RATE = 0.1, 0.01
 # In k-means, large early steps shake a centre out of poor alignments.
 _FIRST_RATE, _LAST_RATE = 3 / MINIBATCH, 0.1 / MINIBATCH
 # Fewer steps a round leave a centre noisy, and more gain little before members change.
-_FEWEST_STEPS, _MOST_STEPS = 6, 24
+_FEWEST_STEPS, _MOST_STEPS = 6, 16
 # Enough steps to tell a good start from a poor one.
-_TRIAL_STEPS = 3
+_TRIAL_STEPS = 2
 
 
 def default_mean_length(data: Weighted, metric: Metric) -> int:
@@ -45,9 +46,26 @@ def default_mean_length(data: Weighted, metric: Metric) -> int:
 class MajorizeMinimize(CenterRule):
     """Move each step to the mean of all values aligned to it. The cost never rises."""
 
-    def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
-        sums = aligned_sums(clusters, self.job.metric, self.job.n_jobs)
-        return [one.mean(cluster.center) for one, cluster in zip(sums, clusters, strict=True)]
+    has_exact_paths = True
+
+    def update(self, state: Clustering) -> list[np.ndarray]:
+        centers, job = Collection.of(state.centers), self.job
+        sums, _ = aligned_sums(
+            centers, state.members(), job.metric, job.n_jobs, self.has_exact_paths
+        )
+        return means_of(centers, sums)
+
+
+class QuickMajorizeMinimize(MajorizeMinimize):
+    """The same with paths from float32, which are the best ones to about six digits."""
+
+    has_exact_paths = False
+
+
+class RoughMajorizeMinimize(QuickMajorizeMinimize):
+    """The same with costs from float32 too, for results that are only estimates."""
+
+    exact_costs = False
 
 
 @dataclass(frozen=True)
@@ -94,18 +112,23 @@ class Subgradient(CenterRule):
         super().__init__(length, job)
         self.rates, self.patience = rates, patience
 
-    def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
-        return [center for center, _ in self.descend(clusters, round_number, n_priced=0)]
+    def update(self, state: Clustering) -> list[np.ndarray]:
+        return list(self.descend(state, n_priced=0)[0])
 
-    def descend(
-        self, clusters: list[Cluster], round_number: int, n_priced: int
-    ) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Return each moved centre with the prices of its steps, as `descend` does."""
-        visits, rates = [], []
-        for center, members, weights, guesses in clusters:
-            rates.append(self.rates(len(members), round_number))
-            # Weights set how often a series is visited, and leave the step alone.
-            rows = draw(weights, len(rates[-1]) * MINIBATCH, self.job.rng)
-            limits = loosened(guesses[rows])
-            visits.append(Cluster(center, members.take(rows), np.ones(len(rows)), limits))
-        return descend(visits, rates, MINIBATCH, self.job.metric, self.job.n_jobs, n_priced)
+    def descend(self, state: Clustering, n_priced: int) -> tuple[Collection, np.ndarray]:
+        """Return the moved centres with the prices of their steps, as `descend` does."""
+        job, centers, members = self.job, Collection.of(state.centers), state.members()
+        sizes = np.bincount(state.labels).tolist()
+        rates = [self.rates(size, state.n_iter) if size else np.empty(0) for size in sizes]
+        counts = MINIBATCH * np.array([len(own) for own in rates])
+        # Weights set how often a series is visited, and leave the step alone.
+        rows = draw_from_each(state.labels, members.weights, counts, job.rng)
+        labels = np.arange(len(counts)).repeat(counts)
+        rows = rows[(labels + job.rng.random(len(rows))).argsort()]
+        guesses = members.guesses[rows]
+        usual = np.bincount(labels, guesses)[labels] / counts[labels]
+        visits = Members(
+            members.series.take(rows), labels, np.ones(len(rows)), loosened(guesses, usual)
+        )
+        options = job.metric, job.n_jobs, n_priced, self.rates is paper_rates
+        return centers, descend(centers, visits, np.concatenate(rates), *options)

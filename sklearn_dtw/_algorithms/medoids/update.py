@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..._engine.aligned_sums import Cluster
+from ..._engine.clusters import Cluster
 from ..._engine.collection import Collection
 from ..._engine.pairwise import pairwise_distances
-from ..lloyd import CenterRule
+from ..lloyd import ClusterRule
 from ..representatives import is_well_observed
 from ..weighted import Weighted
 
@@ -14,7 +14,7 @@ from ..weighted import Weighted
 _STAGES = (256, 24), (64, 96), (16, 384), (4, 4096)
 
 
-class BestMember(CenterRule):
+class BestMember(ClusterRule):
     """Move each medoid to a more central member, in a time that does not grow with n."""
 
     def losses(self, costs: np.ndarray) -> np.ndarray:
@@ -23,7 +23,7 @@ class BestMember(CenterRule):
     def centers_of(self, series: Collection) -> Collection:
         return series
 
-    def move(self, clusters: list[Cluster], round_number: int) -> list[np.ndarray]:
+    def move(self, clusters: list[Cluster]) -> list[np.ndarray]:
         return [self._most_central(cluster) for cluster in clusters]
 
     def _most_central(self, cluster: Cluster) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..._kernels.klmedian import medians as kernels
-from ..aligned_sums import Cluster, split_clusters
+from ..clusters import Cluster, split_clusters
 from ..collection import Collection, frozen, starts_of
 from ..metric import Metric
 from ..parallel import chunks, map_chunks, run
