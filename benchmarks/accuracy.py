@@ -10,7 +10,9 @@ from sklearn.metrics import adjusted_rand_score
 
 import sklearn_dtw as sd
 
+from .gaps import hide_stretches, linear, real, start_late
 from .measure import show
+from .report import seeded
 from .sources import classes
 
 # The half of the archive's sets on which constants were chosen. Related sets share a half.
@@ -81,6 +83,29 @@ def untidy(sources):
     )
 
 
+def gappy(sources):
+    """held-out sets with gaps, then scaled: the three all-pairs clusterers, and the classifier"""
+    kinds = sd.DTWSpectralClustering, sd.DTWKMedoids, sd.DTWAgglomerativeClustering
+    scaled, options = sd.SeriesScaler().fit_transform, {"trailing_nan": "missing"}
+
+    def scores(X, data):
+        X, half = np.asarray(X), len(X) // 2
+        classifier = sd.DTWKNeighborsClassifier(**options).fit(X[:half], data.y[:half])
+        models = [seeded(kind, data.k).set_params(**options) for kind in kinds]
+        indices = [_index(model, X, data.y) for model in models]
+        return *indices, classifier.score(X[half:], data.y[half:])
+
+    show("mean index, or accuracy", "spectral", "k-medoids", "tree", "classifier")
+    sets = list(real(sources, HELD_OUT))
+    show("complete", *np.mean([scores(scaled(data.X), data) for data in sets], axis=0))
+    for name, hide in ("a third start late", start_late), ("a stretch of 20%", hide_stretches):
+        holed = [scaled(hide(data.X, np.random.default_rng(0))) for data in sets]
+        show(name, *np.mean(list(map(scores, holed, sets)), axis=0))
+        show(
+            "  after straight lines", *np.mean(list(map(scores, map(linear, holed), sets)), axis=0)
+        )
+
+
 def _search(X, ks, windows):
     """Return the k and the labels of the DTWKMeans with the highest modularity."""
     grid = [(k, window) for k in ks for window in windows]
@@ -139,4 +164,4 @@ def classification(sources):
     )
 
 
-TABLES = [clusters, untidy, searches, generated, classification]
+TABLES = [clusters, untidy, gappy, searches, generated, classification]

@@ -187,7 +187,7 @@ def iterative(sources):
     show_means(rows)
 
 
-def _start_late(X, rng):
+def start_late(X, rng):
     gappy = X.copy()
     for row in gappy[::3]:
         row[: int(rng.uniform(0.15, 0.75) * len(row))] = np.nan
@@ -196,7 +196,7 @@ def _start_late(X, rng):
 
 def clustering(sources):
     """k-means' adjusted Rand index over 3 seeds, on the held-out sets of up to 8 classes"""
-    for name, hidden in ("a stretch of 20%", hide_stretches), ("a third start late", _start_late):
+    for name, hidden in ("a stretch of 20%", hide_stretches), ("a third start late", start_late):
         show(name, "with gaps", "interpolated", "complete")
         rows = []
         for data in (data for data in real(sources, HELD_OUT) if data.k <= 8):

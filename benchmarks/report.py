@@ -17,7 +17,7 @@ SmoothSubspace SonyAIBORobotSurface1 Trace TwoLeadECG UMD""".split()  # noqa: SI
 TIMED_SETS = "ECG200", "GunPoint", "ItalyPowerDemand", "Plane", "SyntheticControl"
 
 
-def _seeded(kind, k, seed=0):
+def seeded(kind, k, seed=0):
     model = kind(k)
     return model.set_params(random_state=seed) if "random_state" in model.get_params() else model
 
@@ -69,7 +69,7 @@ def stability(sources):
             for seed in range(3):
                 noise = np.random.default_rng(seed).standard_normal((150, 50))
                 for X, found in (classes(150, 50, k, seed)[0], clean), (noise, noisy):
-                    found += [*sd.describe_clusters(_seeded(kind, k).fit(X), X)[1]["stability"]]
+                    found += [*sd.describe_clusters(seeded(kind, k).fit(X), X)[1]["stability"]]
             show(f"{kind.__name__}, {k}", min(clean), np.mean(noisy), max(noisy))
 
 
@@ -83,7 +83,7 @@ def lengths(sources):
                 sizes = np.sort(rng.integers(20, 400, 120))
                 X = [np.sin(np.linspace(0, 6.3, n)) + rng.normal(0, noise, n) for n in sizes]
                 X.append(np.cos(np.linspace(0, 15, 60)) + rng.normal(0, noise, 60))
-                members, _ = sd.describe_clusters(_seeded(kind, 1).fit(X), X, n_refits=0)
+                members, _ = sd.describe_clusters(seeded(kind, 1).fit(X), X, n_refits=0)
                 distances, odd = members["distance"].to_numpy()[:-1], members["outlier"].to_numpy()
                 ratio = distances[-30:].mean() / distances[:30].mean()
                 found.append([spearmanr(sizes, distances)[0], ratio, odd[-1], odd[:-1].mean()])

@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._algorithms.gaps.closing import Closer
 from .._algorithms.penalty import chosen_penalty
 from .._algorithms.representatives import typical_members, usual_distances
 from .._algorithms.tree import condensed_distances, cut, sums_within, with_leaves_renamed
@@ -19,7 +20,6 @@ from .._boundary.public import public
 from .._boundary.series import Input, check_range, read_series, warn_if_one_series
 from .._engine.collection import Collection
 from .._engine.distances import paired_costs
-from .._engine.gaps.filling import comparable
 from .._engine.limits import check_tree
 from .._engine.metric import Metric
 from .._engine.neighbors import find_neighbors
@@ -36,7 +36,7 @@ class DTWAgglomerativeClustering(ClusterMixin, SavedEstimator):
     Merges the two nearest clusters again and again, with SciPy's ``linkage``, and cuts the
     resulting tree. Time and memory are quadratic, so it takes at most 30,000 series.
     Series may have unequal lengths, several channels and gaps. A gap is closed from the
-    series' own values.
+    training series that are nearest in shape.
 
     Parameters
     ----------
@@ -177,7 +177,9 @@ class DTWAgglomerativeClustering(ClusterMixin, SavedEstimator):
         check_tree(data.series, metric)
         # In order of value, the order of the rows cannot decide a tie.
         order = np.argsort(distinct_series(data.series)[1], stable=True)
-        series, weights = comparable(data.series.take(order).compact()), np.ones(n)
+        series, weights = data.series.take(order).compact(), np.ones(n)
+        closer = Closer.of(Weighted(series, weights))
+        series = closer.closed(series, n_jobs)
         metric = metric.with_penalty(chosen_penalty(penalty, Weighted(series, weights), metric.p))
         with counting(type(self).__name__, self.verbose, n * (n - 1) // 2, "pairs") as advance:
             distances = condensed_distances(series, metric, n_jobs, advance)
@@ -192,6 +194,7 @@ class DTWAgglomerativeClustering(ClusterMixin, SavedEstimator):
         self.linkage_matrix_ = with_leaves_renamed(tree, order)
         self._values, self._lengths, self._labels = series.values, series.lengths, labels
         self._range, self._medoids = (data.low, data.high), series.take(medoids).padded()
+        self._closer = closer._asdict()
         per_step = metric.root(costs / series.lengths)
         self._usual_distances = usual_distances(per_step, labels, weights, len(medoids))
         return self
@@ -204,7 +207,8 @@ class DTWAgglomerativeClustering(ClusterMixin, SavedEstimator):
         check_range(metric.p, data.low, data.high, *self._range)
         training = Collection.end_to_end(np.asarray(self._values), np.array(self._lengths))
         warn_if_one_series("X", data, training)
-        series, n_jobs = comparable(data.series), check.check_n_jobs(self.n_jobs)
+        n_jobs = check.check_n_jobs(self.n_jobs)
+        series = Closer(**self._closer).closed(data.series, n_jobs)
         with counting(type(self).__name__, self.verbose, len(series), "series") as advance:
             _, nearest, _ = find_neighbors(series, training, 1, None, metric, n_jobs, advance)
         return np.asarray(self._labels)[nearest]

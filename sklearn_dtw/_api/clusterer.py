@@ -78,6 +78,9 @@ class BaseClusterer(
         trailing_nan = check.check_trailing_nan(self.trailing_nan)
         return Reader(self._metric().p, trailing_nan, None if takes_gaps else _TURN_IMPUTE_ON)
 
+    def _training_reader(self, X: Any, sample_weight: Any) -> Reader:
+        return self._reader(check.check_flag("impute", self.impute))
+
     def _predictor(self) -> Predictor:
         check_is_fitted(self)
         templates = None if self.templates_ is None else _unpad(self.templates_)
@@ -96,7 +99,7 @@ class BaseClusterer(
             self._trust = trust_in_templates(members, centers.metric, centers.n_jobs)
         return TemplateFiller.of(members, self._trust, centers.metric)
 
-    def _store(self, fitted: Fitted) -> None:
+    def _store(self, fitted: Fitted, read: Reader) -> None:
         centers = fitted.centers
         self.cluster_centers_ = centers.shapes.padded()
         self.templates_ = None if centers.templates is None else centers.templates.padded()
@@ -131,8 +134,8 @@ class BaseClusterer(
         """
         rows, multipliers = unwrap(X)
         method = self._method(is_sampled=multipliers is not None)
-        read = self._reader(check.check_flag("impute", self.impute))
         job = check.check_job(self._metric(), self.random_state, self.n_jobs)
+        read = self._training_reader(X, sample_weight)
         if sample_weight is None and getattr(X, "needs_weights", False):
             warn(_WEIGHTS_FORGOTTEN)
         driver = fit_on_dask if is_dask(rows) else fit_in_memory
@@ -140,7 +143,7 @@ class BaseClusterer(
             fitted = driver(X, sample_weight, read, method, replace(job, report=report))
             report(fitted.inertia)
         remember_input(self, X, fitted.centers.shapes.n_channels)
-        self._store(fitted)
+        self._store(fitted, read)
         return self
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> np.ndarray:

@@ -6,15 +6,18 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Tags
 
+from .._algorithms.gaps.closing import Closer
 from .._algorithms.job import Effort
 from .._algorithms.medoids.fit import KMedoids
+from .._algorithms.weighted import canonical
 from .._boundary import parameters as check
+from .._boundary.arrays import is_dask
 from .._boundary.public import public
 from .._boundary.series import Input, Reader
-from .._engine.collection import Collection
-from .._engine.gaps.filling import comparable
+from .._boundary.weighted_series import unwrap
 from .._engine.metric import Metric
 from .clusterer import BaseClusterer
+from .in_memory import Fitted
 
 # Above the size of the matrix: the most rounds on all rows, and the gain at which they stop.
 _MAX_ROUNDS, _TOLERANCE = 10, 0.001
@@ -23,15 +26,21 @@ _MAX_ROUNDS, _TOLERANCE = 10, 0.001
 class _ClosingReader(Reader):
     """Closes gaps as it reads, so that a row is the same series as a member and as a centre."""
 
+    closer: Closer
+    n_jobs: int | None
+
     def __call__(self, chunk: Any, first_row: int = 0) -> Input:
         data = Reader(*self)._replace(gap_advice=None)(chunk, first_row)
         if len(data.gappy) == 0:
             return data
-        series, holed = data.series, data.series.take(data.gappy)
-        values = series.values.copy()
-        values[holed.steps()] = comparable(holed.compact()).values
-        closed = Collection(values, series.starts, series.lengths, observed=series.values)
+        closed = self.closer.closed(data.series, self.n_jobs)
         return replace(data, series=closed, gappy=np.empty(0, np.int64))
+
+
+def _filled(predictor: Any, data: Input) -> Any:
+    """The reader may have scaled a series again, but its observed values must come back."""
+    filled = predictor.reader.closer.filled(data.series.unfilled(), predictor.reader.n_jobs)
+    return data.layout.restore(filled.values.copy())
 
 
 @public
@@ -43,7 +52,8 @@ class DTWKMedoids(BaseClusterer):
     Above that, it does so on a coreset and then refines on all rows, in linear time.
 
     Series may have unequal lengths, several channels and gaps. A gap is closed from the
-    series' own values, and a medoid is always one of its cluster's more complete members.
+    training series that are nearest in shape, and a medoid is always one of its cluster's
+    more complete members.
 
     Parameters
     ----------
@@ -129,8 +139,25 @@ class DTWKMedoids(BaseClusterer):
     def _metric(self) -> Metric:
         return check.check_metric(self.p, self.window)
 
+    def _closing(self, closer: Closer) -> Reader:
+        read = _ClosingReader(*super()._reader(takes_gaps=False))
+        read.closer, read.n_jobs = closer, check.check_n_jobs(self.n_jobs)
+        return read
+
     def _reader(self, takes_gaps: bool) -> Reader:
-        return _ClosingReader(*super()._reader(takes_gaps))
+        return self._closing(Closer(**self._closer))
+
+    def _training_reader(self, X: Any, sample_weight: Any) -> Reader:
+        rows, multipliers = unwrap(X)
+        if is_dask(rows):  # finding donors would take a pass of its own
+            return self._closing(Closer.by_lines())
+        series = super()._reader(takes_gaps=True)(rows).series
+        weights = check.combined_weights(sample_weight, multipliers, len(series))
+        return self._closing(Closer.of(canonical(series, check.check_some_weight(weights))[0]))
+
+    def _store(self, fitted: Fitted, read: Any) -> None:
+        super()._store(fitted, read)
+        self._closer = read.closer._asdict()
 
     def _method(self, is_sampled: bool) -> KMedoids:
         return KMedoids(
@@ -141,8 +168,8 @@ class DTWKMedoids(BaseClusterer):
         )
 
     def fill_gaps(self, X: Any) -> Any:
-        """Return a copy of the series as they are measured: closed from their own values.
+        """Return a copy of the series with their gaps closed as for measuring them.
 
         For the best estimates of missing values, use :class:`DTWImputer`.
         """
-        return super().fill_gaps(X)
+        return self._for_all_rows(_filled, X, None)

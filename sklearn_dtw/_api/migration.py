@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from .._algorithms.gaps.closing import Closer
 from .._algorithms.gaps.trust import NO_EVIDENCE, learned_trust
 
-# Format 1 is what version 0.2.0 wrote. It has no number.
-FORMAT = 2
+# Format 1 is what version 0.2.0 wrote. It has no number. Format 2 is that of 0.3.0.
+FORMAT = 3
 
 # For each class, the entries that format 1 lacks, with the values that it implied.
 _ADDED_IN_FORMAT_2: dict[str, dict[str, Any]] = {
@@ -56,6 +57,19 @@ def _from_format_1(name: str, state: dict[str, Any]) -> dict[str, Any]:
     return added | state
 
 
+def _from_format_2(name: str, state: dict[str, Any]) -> dict[str, Any]:
+    """These models closed their training series' gaps by straight lines, and go on doing so."""
+    closer = Closer.by_lines()._asdict()
+    if "n_channels_" in state and name in ("DTWAgglomerativeClustering", "DTWKMedoids"):
+        return {"_closer": closer} | state
+    if "n_channels_" in state and name == "GraphEstimator":
+        saved = state["_saved_references"]
+        return state | {
+            "_saved_references": saved | {"viewer": {"closer": closer} | saved["viewer"]}
+        }
+    return state
+
+
 def migrated(kind: type, state: dict[str, Any]) -> dict[str, Any]:
     """Return a saved state in today's format."""
     state = dict(state)
@@ -65,7 +79,7 @@ def migrated(kind: type, state: dict[str, Any]) -> dict[str, Any]:
             f"This {kind.__name__} was saved in format {number} by a later release of "
             f"sklearn_dtw, and this one reads formats up to {FORMAT}. Upgrade sklearn_dtw."
         )
-    if number == 1:
+    for migrate in (_from_format_1, _from_format_2)[number - 1 :]:
         for base in kind.__mro__:  # a user's subclass needs what our class does
-            state = _from_format_1(base.__name__, state)
+            state = migrate(base.__name__, state)
     return state

@@ -100,33 +100,35 @@ def regressed(
     return list(guides.swapaxes(0, 1).reshape(-1, *shape))
 
 
-def _at_length(x: np.ndarray, length: int) -> np.ndarray:
+def at_length(x: np.ndarray, length: int) -> np.ndarray:
     """Resample an array (..., step, channel)."""
     if length == x.shape[-2]:
         return x
     return resampled(as_collection(x), length).values.reshape(*x.shape[:-2], length, -1)
 
 
+def sketched(x: np.ndarray, length: int) -> np.ndarray:
+    """Shorten gappy series. A step is the mean of what was observed in it, if anything was."""
+    seen = at_length(~np.isnan(x) * 1.0, length)
+    return at_length(zeroed(x), length) / np.where(seen > 0, seen, np.nan)
+
+
 def warped(
     x: np.ndarray, donors: np.ndarray, stiffnesses: Iterable[float], metric: Metric
 ) -> Iterator[np.ndarray]:
     """Lay each donor over its series, once for each price of a step off the diagonal."""
-    (n, m, length, _), seen, x = donors.shape, ~np.isnan(x) * 1.0, zeroed(x)
-    rows, variances = (
-        np.repeat(np.arange(n), m),
-        ((x**2).sum(axis=1) / seen.sum(axis=1)).sum(axis=1),
-    )
-    n_steps = length // max(length // _SKETCH_STEPS, 1)
-    seen, sketches = _at_length(seen, n_steps), _at_length(donors, n_steps)
-    x = _at_length(x, n_steps) / np.where(seen > 0, seen, np.nan)
+    n, m, length, _ = donors.shape
+    rows, n_steps = np.repeat(np.arange(n), m), length // max(length // _SKETCH_STEPS, 1)
+    variances = ((zeroed(x) ** 2).sum(axis=1) / (~np.isnan(x)).sum(axis=1)).sum(axis=1)
+    x, sketches = sketched(x, n_steps), at_length(donors, n_steps)
     misses = (sketches - zeroed(x)[:, None]).reshape(n, m, -1)
-    unwarped = SLACK * (np.square(misses, out=misses) @ (seen > 0).reshape(n, -1, 1)).ravel()
+    unwarped = SLACK * (np.square(misses, out=misses) @ ~np.isnan(x).reshape(n, -1, 1)).ravel()
     pairs, guides = (as_collection(sketches), as_collection(x).take(rows)), as_collection(donors)
     for stiffness in stiffnesses:
         penalties = stiffness * variances[rows]
         times = warp_times(*pairs, metric.shortened(n_steps / length), penalties, unwarped)
         times *= (length - 1) / (n_steps - 1)
-        laid = read_at(guides, _at_length(times.reshape(n * m, -1, 1), length))
+        laid = read_at(guides, at_length(times.reshape(n * m, -1, 1), length))
         yield laid.values.reshape(donors.shape)
 
 

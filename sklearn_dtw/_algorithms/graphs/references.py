@@ -10,6 +10,7 @@ import numpy as np
 from ..._engine.collection import Collection
 from ..._engine.metric import Metric
 from ..._engine.parallel import PAIR_CELLS, map_large_chunks
+from ..gaps.closing import Closer
 from ..ranking import least_columns
 from .neighborhoods import Neighborhood, local_scales, neighborhoods
 from .shortlists import Shortlists
@@ -91,12 +92,14 @@ class References(NamedTuple):
         """Return the state in builtins and arrays, from which `restored` rebuilds it."""
         settings = "p", "radius", "fraction", "penalty"
         metric = {name: getattr(self.viewer.metric, name) for name in settings}
-        return {**self._asdict(), "viewer": {**self.viewer._asdict(), "metric": metric}}
+        parts = {"metric": metric, "closer": self.viewer.closer._asdict()}
+        return {**self._asdict(), "viewer": self.viewer._asdict() | parts}
 
     @classmethod
     def restored(cls, state: dict[str, Any]) -> References:
-        viewer = Viewer(**state["viewer"] | {"metric": Metric(**state["viewer"]["metric"])})
-        return cls(**state)._replace(viewer=viewer)
+        saved = state["viewer"]
+        parts = {"metric": Metric(**saved["metric"]), "closer": Closer(**saved["closer"])}
+        return cls(**state)._replace(viewer=Viewer(**saved | parts))
 
     def _factors(self) -> np.ndarray:
         """Return what each view's distance to each reference is multiplied by."""

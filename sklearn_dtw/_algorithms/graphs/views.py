@@ -20,6 +20,7 @@ from ..._engine.ordering import distinct_series
 from ..._engine.pairwise import distance_tiles
 from ..._engine.parallel import map_chunks
 from ..._engine.resampling import resampled
+from ..gaps.closing import Closer
 from ..job import stay_silent
 from ..penalty import chosen_penalty, typical_spread
 from ..weighted import Weighted
@@ -63,10 +64,6 @@ def take(views: Views, rows: np.ndarray | slice) -> Views:
     return {name: view[rows] for name, view in views.items()}
 
 
-def _whole(series: Collection, length: int) -> np.ndarray:
-    return as_curves(comparable(series.compact()), length)
-
-
 def _sizes(curves: np.ndarray) -> np.ndarray:
     return np.abs(curves).max(axis=1, keepdims=True)
 
@@ -86,6 +83,7 @@ class Viewer(NamedTuple):
     spread: float  # of a typical training series
     gains: np.ndarray | None  # of the filter against noise
     metric: Metric
+    closer: Closer
 
     @classmethod
     def of(cls, data: Weighted, derivatives: int, metric: Metric, penalty: float | None) -> Viewer:
@@ -98,9 +96,9 @@ class Viewer(NamedTuple):
         gains = None
         if derivatives:
             sample = data.series.take(slice(None, None, -(-len(data) // _NOISE_ROWS)))
-            curves = _whole(sample, length)
+            curves = as_curves(comparable(sample.compact()), length)
             gains = wiener_gains(_standardized(curves, _sizes(curves)))
-        return cls(derivatives, length, spread, gains, metric)
+        return cls(derivatives, length, spread, gains, metric, Closer.of(data))
 
     @property
     def n_views(self) -> int:
@@ -111,13 +109,16 @@ class Viewer(NamedTuple):
         steps = min(self.length, _MAX_CURVE_STEPS)
         return self.metric.cells(steps, steps) * n_channels * (1 + self.derivatives)
 
+    def _whole(self, series: Collection) -> np.ndarray:
+        return as_curves(self.closer.closed(series.compact(), 1), self.length)
+
     def merged(self, data: Weighted) -> tuple[Weighted, np.ndarray]:
         """Merge the series that are equal at the common length. Also return each one's place."""
-        firsts, places = distinct_series(Collection.of_array(_whole(data.series, self.length)))
+        firsts, places = distinct_series(Collection.of_array(self._whole(data.series)))
         return Weighted(data.series.take(firsts), np.bincount(places, data.weights)), places
 
     def _views(self, series: Collection) -> Views:
-        whole = _whole(series, self.length)
+        whole = self._whole(series)
         curves = as_curves(
             Collection.of_array(filtered(whole, self.gains)), min(self.length, _MAX_CURVE_STEPS)
         )

@@ -22,7 +22,7 @@ _SHORTEST_PIECE, _STEPS_PER_GAP_STEP = 256, 4
 # These change speed only: the cells that one value of a piece is worth for each donor, and
 # a chunk large enough that threads seldom wait for each other's small NumPy calls.
 _CELLS_PER_VALUE, _CHUNK_SCALE = 128, 4
-_MOST_DONORS_READ = 128
+_FEW_DONORS_READ, _MOST_DONORS_READ = 32, 128
 
 
 class Gaps(NamedTuple):
@@ -90,6 +90,17 @@ def _stretches(gaps: Gaps, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     firsts = (gaps.firsts + gaps.sizes // 2 - widths // 4) // (widths // 2) * (widths // 2)
     widths = np.where(lengths <= 2 * widths, lengths, widths)
     return np.clip(firsts, 0, lengths - widths), widths
+
+
+def map_by_length(
+    function: Callable[[Collection], None], series: Collection, n_donors: int, n_jobs: int | None
+) -> None:
+    """Call a function on chunks of equally long series, which it fills whole."""
+    series = series.take(series.by_length())
+    cells = _CELLS_PER_VALUE * (series.lengths * series.n_channels * _FEW_DONORS_READ + n_donors)
+    groups = np.split(np.arange(len(series)), np.flatnonzero(np.diff(series.lengths)) + 1)
+    parts = [group[part] for group in groups for part in chunks(cells[group], _CHUNK_SCALE, 1)]
+    run(function, [series.take(part) for part in parts], n_jobs, cells.sum(), _CHUNK_SCALE)
 
 
 def map_pieces(
