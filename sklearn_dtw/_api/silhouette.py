@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc, rel_entr
 
+from .._algorithms.gaps.closing import closed_from_each_other
 from .._algorithms.silhouette import sample_rows, silhouettes
 from .._boundary import parameters as check
 from .._boundary.arrays import is_dask
@@ -13,7 +14,6 @@ from .._boundary.pipelines import last_step
 from .._boundary.public import public
 from .._boundary.series import read_series
 from .._engine.collection import Collection
-from .._engine.gaps.filling import comparable
 from .._engine.limits import check_all_pairs
 from .._engine.metric import Metric
 from .progress import counting
@@ -42,7 +42,7 @@ def _silhouettes(
         )
     check_all_pairs(series, metric, _FEWER_PAIRS)
     with counting("silhouette", verbose, len(series) ** 2, "pairs") as advance:
-        return silhouettes(comparable(series), codes, metric, n_jobs, advance)
+        return silhouettes(closed_from_each_other(series, n_jobs), codes, metric, n_jobs, advance)
 
 
 def _read(X: Any, labels: Any, metric: Metric, trailing_nan: Any) -> tuple[Collection, np.ndarray]:
@@ -71,7 +71,7 @@ def dtw_silhouette_samples(
     Parameters
     ----------
     X : array of shape (n, length) or (n, length, n_channels), or list of series
-        Series of any lengths. Gaps are closed from each series' own values.
+        Series of any lengths. Gaps are closed from similar series.
     labels : array-like of shape (n,)
         Each series' cluster.
     p : float, default=2
@@ -123,7 +123,7 @@ def dtw_silhouette_score(
     Parameters
     ----------
     X : array of shape (n, length) or (n, length, n_channels), or list of series
-        Series of any lengths. Gaps are closed from each series' own values.
+        Series of any lengths. Gaps are closed from similar series.
     labels : array-like of shape (n,)
         Each series' cluster.
     p : float, default=2
@@ -187,7 +187,7 @@ def dtw_silhouette_scorer(estimator: Any, X: Any, y: Any = None, *, penalty: flo
     """Score a fitted clusterer by the silhouette of its labels, for ``scoring=``.
 
     So that candidates compare fairly, the score always uses ``p=2``, no window, gaps
-    closed from each series' own values, and the same sample of at most 2,000 rows. It is taken
+    closed from similar series, and the same sample of at most 2,000 rows. It is taken
     on the series that reach the clusterer, so it cannot compare preprocessing steps.
 
     Shuffle the folds. If all of a fold falls in one cluster, this raises an error; if

@@ -16,7 +16,7 @@ from ..._engine.gaps.pieces import map_by_length
 from ..._engine.resampling import resampled
 from ..._engine.scaling import standardized
 from ..representatives import is_well_observed
-from ..weighted import Weighted
+from ..weighted import Weighted, canonical
 from .donors import nearest_donors, zeroed
 from .guides import Recipe, at_length, regressed, sketched
 
@@ -109,3 +109,9 @@ class Closer(NamedTuple):
                 part.compact().values,
             )
         return filled
+
+
+def closed_from_each_other(series: Collection, n_jobs: int | None) -> Collection:
+    if len(series.with_gaps()) == 0:
+        return series
+    return Closer.of(canonical(series, np.ones(len(series)))[0]).closed(series, n_jobs)

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
+from ..._algorithms.gaps.closing import closed_from_each_other
 from ..._algorithms.report import members as judge
 from ..._algorithms.report.resamples import best_jaccards, from_each_cluster, jittered
 from ..._algorithms.representatives import observed_steps
@@ -17,7 +18,6 @@ from ..._boundary import parameters as check
 from ..._boundary.pipelines import final_estimator
 from ..._boundary.public import public
 from ..._engine.float32 import in_float32
-from ..._engine.gaps.filling import comparable
 from ..estimator import SavedEstimator
 from ..progress import counting
 from .clustered import Clustered, from_model, is_model, read_ids
@@ -40,7 +40,8 @@ def _silhouettes(found: Clustered, codes: np.ndarray, rng: Any, verbose: Any) ->
         return np.full(n, np.nan)
     if n > _EXACT_SERIES:
         against = from_each_cluster(found.by_value, codes, np.full(k, _SILHOUETTE_MEMBERS), rng)
-    n_pairs, series = n * (n if against is None else len(against)), comparable(found.series)
+    n_pairs = n * (n if against is None else len(against))
+    series = closed_from_each_other(found.series, found.n_jobs)
     # Beside the error of sampling, that of float32 is nothing.
     metric = found.metric if against is None else in_float32(found.metric, series.take(against))
     with counting("silhouette", verbose, n_pairs, "pairs") as advance:
