@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..._engine.clusters import Cluster
+from ..._engine.aligned_sums import Members
 from ..._engine.collection import Collection
 from ..._engine.klmedian.medians import median_step
 from ..._engine.klmedian.simplification import is_cubic, simplify_all
-from ..lloyd import ClusterRule
+from ..lloyd import CenterRule, Clustering
 
 # These constants change results.
 # Longer series are simplified greedily, since the optimum takes quadratic or cubic time.
@@ -15,21 +15,25 @@ MAX_STEPS, MAX_CUBIC_STEPS = 256, 128
 _NEAR = 0.01
 
 
-class Median(ClusterRule):
+class Median(CenterRule):
     """Align, then move each step to the median of the points aligned to it."""
 
     def losses(self, costs: np.ndarray) -> np.ndarray:
         return costs ** (1 / self.job.metric.p)
 
-    def _reweigh(self, weights: np.ndarray, costs: np.ndarray) -> np.ndarray:
+    def _reweigh(self, members: Members, costs: np.ndarray) -> np.ndarray:
         """Return weights under which the sum of costs majorises the sum of their roots."""
-        distances = self.losses(costs)
-        typical = np.average(distances, weights=weights) or 1.0
-        weights = weights * np.maximum(distances / typical, _NEAR) ** (1 - self.job.metric.p)
-        return weights / weights.max()
+        distances, labels, weights = self.losses(costs), members.labels, members.weights
+        totals, sizes = np.bincount(labels, weights * distances), np.bincount(labels, weights)
+        typical = totals[labels] / sizes[labels]
+        ratios = np.maximum(distances / np.where(typical > 0, typical, 1), _NEAR)
+        weights, heaviest = weights * ratios ** (1 - self.job.metric.p), np.zeros(len(sizes))
+        np.maximum.at(heaviest, labels, weights)
+        return weights / heaviest[labels]
 
-    def move(self, clusters: list[Cluster]) -> list[np.ndarray]:
-        return median_step(clusters, self.job.metric, self._reweigh, self.job.n_jobs)
+    def update(self, state: Clustering) -> list[np.ndarray]:
+        job = self.job
+        return median_step(state.centers, state.members(), job.metric, self._reweigh, job.n_jobs)
 
 
 class ShortMedian(Median):

@@ -1,18 +1,19 @@
 """Medians, and their kin for other powers, of points and of aligned series."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from ..._kernels.klmedian import medians as kernels
-from ..clusters import Cluster, split_clusters
+from ..aligned_sums import Members
 from ..collection import Collection, frozen, starts_of
 from ..metric import Metric
+from ..ordering import label_order
 from ..parallel import chunks, map_chunks, run
-from ..paths import Paths, find_paths
+from ..paths import Paths, find_paths, path_cells
 
-# Turns a cluster's weights and costs into the weights of its members' points.
-Reweigh = Callable[[np.ndarray, np.ndarray], np.ndarray]
+# Turns whole clusters' members and their costs into the weights of their points.
+Reweigh = Callable[[Members, np.ndarray], np.ndarray]
 # Speed and memory only: this many chunks, about a million aligned points, are held at once.
 _GROUP_SCALE = 8
 # What finding a median costs for each point, in table cells.
@@ -34,58 +35,44 @@ def power_centers(
     return centers
 
 
-def _aligned(part: Cluster, metric: Metric) -> tuple[Paths, np.ndarray]:
-    """Return the members' paths, and the number of points at each step of the centre."""
-    center = Collection.of([part.center]).take(np.zeros(len(part.members), np.int64))
-    paths = find_paths(center, part.members, metric, guesses=part.guesses)
-    return paths, np.bincount(paths.center_steps, minlength=len(part.center))
-
-
-def _places(counts: list[np.ndarray], first: int) -> np.ndarray:
-    """Return where each part's points go for each step, if stored by step and then part."""
-    by_step = np.column_stack(counts)
-    return first + starts_of(by_step.ravel()).reshape(by_step.shape).T.copy()
-
-
-def _reweighed(parts: list[Cluster], paths: list[Paths], reweigh: Reweigh) -> list[np.ndarray]:
-    """Reweigh one cluster's members together, and return the weights part by part."""
-    weights = np.concatenate([part.weights for part in parts])
-    costs = np.concatenate([path.costs for path in paths])
-    ends = np.cumsum([len(part.members) for part in parts])
-    return np.split(reweigh(weights, costs), ends[:-1])
-
-
 def _aligned_points(
-    clusters: Sequence[Cluster], metric: Metric, reweigh: Reweigh, n_jobs: int | None
+    centers: Collection, members: Members, metric: Metric, reweigh: Reweigh, n_jobs: int | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the points aligned to each step of each centre, their weights and numbers."""
-    owned, parts, cells = split_clusters(clusters, metric)
-    aligned = run(lambda part: _aligned(part, metric), parts, n_jobs, cells)
-    paths, counts = map(list, zip(*aligned, strict=True))
-    cursors, member_weights, sizes, n_points = [], [], [], 0
-    for own in owned:
-        cursors += list(_places(counts[own], n_points))
-        member_weights += _reweighed(parts[own], paths[own], reweigh)
-        sizes.append(np.sum(counts[own], axis=0))
-        n_points += sizes[-1].sum()
-    points, weights = np.empty((n_points, parts[0].members.n_channels)), np.empty(n_points)
+    cells = path_cells(centers.lengths[members.labels], members.series, metric)
+    parts = chunks(cells)
+
+    def align(part: slice) -> tuple[Paths, np.ndarray]:
+        """Return paths through the centres' buffer, and the number of points at each step."""
+        own = centers.take(members.labels[part])
+        paths = find_paths(own, members.series.take(part), metric, guesses=members.guesses[part])
+        paths.center_steps[:] += own.starts.repeat(paths.sizes)
+        return paths, np.bincount(paths.center_steps, minlength=len(centers.values))
+
+    paths, counts = zip(*run(align, parts, n_jobs, cells.sum()), strict=True)
+    member_weights = reweigh(members, np.concatenate([one.costs for one in paths]))
+    # Points are stored by step and then by part, so that each part has places of its own.
+    by_step = np.column_stack(counts)
+    cursors, n_points = starts_of(by_step.ravel()).reshape(by_step.shape).T.copy(), by_step.sum()
+    points, weights = np.empty((n_points, centers.n_channels)), np.empty(n_points)
 
     def deal(number: int) -> None:
-        members = parts[number].members.unfilled()
+        own = members.series.take(parts[number]).unfilled()
         kernels.deal_points(
-            frozen(members.values), members.starts, member_weights[number], *paths[number][:3],
+            frozen(own.values), own.starts, member_weights[parts[number]], *paths[number][:3],
             cursors[number], points, weights,
         )  # fmt: skip
 
     run(deal, range(len(parts)), n_jobs, _CELLS_PER_POINT * n_points)
-    return points, weights, np.concatenate(sizes)
+    return points, weights, by_step.sum(axis=1)
 
 
-def _move_group(
-    clusters: Sequence[Cluster], metric: Metric, reweigh: Reweigh, n_jobs: int | None
-) -> list[np.ndarray]:
-    points, weights, sizes = _aligned_points(clusters, metric, reweigh, n_jobs)
-    centers = Collection.of([cluster.center for cluster in clusters])
+def _moved(
+    centers: Collection, members: Members, metric: Metric, reweigh: Reweigh, n_jobs: int | None
+) -> Collection:
+    if len(members.labels) == 0:
+        return centers
+    points, weights, sizes = _aligned_points(centers, members, metric, reweigh, n_jobs)
     bounds, work = np.append(0, np.cumsum(sizes)), _CELLS_PER_POINT * sizes
 
     def solve(steps: slice) -> np.ndarray:
@@ -93,18 +80,22 @@ def _move_group(
         return power_centers(points[own], weights[own], sizes[steps], metric.p, start)
 
     moved = np.concatenate(map_chunks(solve, work, n_jobs, multiple=1))
-    return list(Collection.end_to_end(moved, centers.lengths))
+    return Collection.end_to_end(moved, centers.lengths)
 
 
 def median_step(
-    clusters: Sequence[Cluster], metric: Metric, reweigh: Reweigh, n_jobs: int | None
+    centers: list[np.ndarray],
+    members: Members,
+    metric: Metric,
+    reweigh: Reweigh,
+    n_jobs: int | None,
 ) -> list[np.ndarray]:
     """Move each centre's steps to the `power_centers` of the points aligned to them."""
+    members, moved = members.take(label_order(members.labels, members.series)), []
+    n_points = np.bincount(members.labels, members.series.lengths, len(centers))
     # All aligned points are held at once, so large clusters take turns.
-    n_points = np.array([cluster.members.lengths.sum() for cluster in clusters])
-    groups = chunks(n_points * _CELLS_PER_POINT, _GROUP_SCALE, multiple=1)
-    return [
-        center
-        for group in groups
-        for center in _move_group(clusters[group], metric, reweigh, n_jobs)
-    ]
+    for group in chunks(n_points * _CELLS_PER_POINT, _GROUP_SCALE, multiple=1):
+        own = members.take(slice(*np.searchsorted(members.labels, [group.start, group.stop])))
+        own = own._replace(labels=own.labels - group.start)
+        moved += list(_moved(Collection.of(centers[group]), own, metric, reweigh, n_jobs))
+    return moved
