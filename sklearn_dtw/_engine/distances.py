@@ -33,7 +33,8 @@ def _pair_by_pair_pays(rows: Collection, columns: Collection, metric: Metric) ->
 
 def _cross_costs(rows: Collection, columns: Collection, metric: Metric, lead: int) -> np.ndarray:
     out = np.zeros((len(rows), len(columns)))
-    settings = metric.for_kernels(rows.n_channels, band_width=metric.sliding_width(rows, columns))
+    width = metric.sliding_width(rows, columns)
+    settings = metric.for_kernels(rows.n_channels, shares_rows=True, band_width=width)
     kernels.cross_costs(rows.packed, columns.packed, settings, lead, _NO_LIMITS, out)
     return out
 

@@ -19,7 +19,7 @@ SLACK = 1 + 1e-9
 
 # Speed only: up to here a whole power is multiplied out and the channel loop is unrolled.
 _MAX_WHOLE_POWER = 8
-_MAX_UNROLLED_CHANNELS = 8
+_MAX_UNROLLED_CHANNELS = 6
 
 
 class Metric(NamedTuple):
@@ -51,7 +51,11 @@ class Metric(NamedTuple):
         return self._replace(skips_gaps=True)
 
     def recurrence(
-        self, n_channels: int, records_moves: bool = False, band_width: int = 0
+        self,
+        n_channels: int,
+        shares_rows: bool = False,
+        records_moves: bool = False,
+        band_width: int = 0,
     ) -> Recurrence:
         is_whole = self.p == int(self.p) and self.p <= _MAX_WHOLE_POWER
         return Recurrence(
@@ -60,15 +64,14 @@ class Metric(NamedTuple):
             has_window=ON if self._window[0] >= 0 and not band_width else None,
             has_penalty=ON if self.penalty else None,
             skips_gaps=ON if self.skips_gaps else None,
+            shares_rows=ON if shares_rows else None,
             records_moves=ON if records_moves else None,
             band_width=constant(band_width) or None,
         )
 
-    def for_kernels(
-        self, n_channels: int, records_moves: bool = False, band_width: int = 0
-    ) -> Settings:
-        """Return the settings, with a sweep that is compiled for them."""
-        return _for_kernels(self, n_channels, records_moves, band_width)
+    def for_kernels(self, n_channels: int, **options: Any) -> Settings:
+        """Return the settings, with a sweep for the `options` of `recurrence`."""
+        return _for_kernels(self, n_channels, **options)
 
     def for_pairs(
         self, pairs: Collection, penalties: np.ndarray | None, **options: Any
@@ -116,11 +119,10 @@ class Metric(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _for_kernels(metric: Metric, n_channels: int, records_moves: bool, band_width: int) -> Settings:
+def _for_kernels(metric: Metric, n_channels: int, **options: Any) -> Settings:
     p, scale, units = float(metric.p), 1 / metric.reach, None
     if metric.middles is not None:
         units = Units(np.array(metric.middles * LANES), scale, scale**p)
-    address = sweep_address(metric.recurrence(n_channels, records_moves, band_width), bool(units))
-    return Settings(
-        n_channels, p, metric._window, float(metric.penalty), band_width // 2, units, address
-    )
+    address = sweep_address(metric.recurrence(n_channels, **options), bool(units))
+    margin = options.get("band_width", 0) // 2
+    return Settings(n_channels, p, metric._window, float(metric.penalty), margin, units, address)

@@ -108,7 +108,7 @@ def _search(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the labels, costs and runners-up of `find_nearest`."""
     labels, (costs, seconds) = np.empty_like(guess.labels), np.empty((2, len(series)))
-    settings = metric.for_kernels(series.n_channels)
+    settings = metric.for_kernels(series.n_channels, shares_rows=True)
 
     def measure(part: Packed, rows: np.ndarray) -> None:
         found = guess.labels[rows], guess.costs[rows], np.empty(len(rows))
@@ -129,7 +129,8 @@ def _first_guess(
     is_quick = is_small(cells * n * len(centers), _FEWEST_CHUNKS_TO_SKETCH)
     if is_quick or cells < 12 * steps[0] * steps[1]:
         return Nearest(labels, costs)
-    sketches, settings = resampled(centers, steps[1]), metric.for_kernels(series.n_channels)
+    sketches = resampled(centers, steps[1])
+    settings = metric.for_kernels(series.n_channels, shares_rows=True)
 
     def guess(rows: slice) -> None:
         short, found = resampled(series.take(rows), steps[0]), (labels[rows], costs[rows])
@@ -195,7 +196,8 @@ def nearest_centers(
 def _costs_below(
     series: Collection, rivals: Collection, metric: Metric, n_jobs: int | None, so_far: Nearest
 ) -> np.ndarray:
-    out, settings = np.empty((len(rivals), len(series))), metric.for_kernels(series.n_channels)
+    out = np.empty((len(rivals), len(series)))
+    settings = metric.for_kernels(series.n_channels, shares_rows=True)
 
     def search(run: slice, n_jobs: int | None) -> None:
         known, own = so_far.take(run), out[:, run]

@@ -91,7 +91,7 @@ class _Search:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Run `find_candidates` on some of the references."""
         references, (factor, pad) = self.references.take(part), error.margin
-        settings = self.fast.for_kernels(queries.n_channels)
+        settings = self.fast.for_kernels(queries.n_channels, shares_rows=True)
         kind = self.fast.without_window().with_penalty(0).recurrence(queries.n_channels)
         room = len(queries) * len(references)
         pairs, costs = np.empty((2, room), np.int32), np.empty(room)

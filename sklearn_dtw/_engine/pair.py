@@ -22,7 +22,7 @@ def _compiled(metric: Metric, n_channels: int, with_path: bool) -> tuple[Callabl
 
     The code checks no types: it must be given flat, contiguous float64 arrays.
     """
-    series, settings = flat(np.empty(1)), metric.for_kernels(n_channels, with_path)
+    series, settings = flat(np.empty(1)), metric.for_kernels(n_channels, records_moves=with_path)
     examples = series, series, settings, *[np.empty((1, 2), np.int64)] * with_path
     kernel: Any = kernels.pair_path if with_path else kernels.pair_cost
     return kernel.compile(tuple(map(numba.typeof, examples))), settings

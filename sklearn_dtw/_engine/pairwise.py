@@ -108,7 +108,8 @@ def pairwise_distances(
     other = first if second is None else second
     shape = len(first), len(other)
     check_matrix(*shape, np.dtype(dtype).itemsize)
-    cells = first.values.size * other.values.size
+    longest = int(first.lengths.max()), int(other.lengths.max())
+    cells = shape[0] * shape[1] * metric.cells(*longest) * first.n_channels
     if dtype == np.float32 and cells > _FEWEST_FLOAT32_CELLS:
         metric = in_float32(metric, other)
     if max(shape) <= _MAX_TILE_SIDE and is_small(cells):

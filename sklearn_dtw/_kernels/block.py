@@ -17,7 +17,7 @@ Lengths therefore need no masks. A window is a second table, indexed by diagonal
 that adds infinity to each cell outside its own lane's band.
 
 Buffers are flat. Channel ``c`` of step ``t`` is slot ``t * n_channels + c``, and a
-slot has one item for each lane.
+slot has one item for each lane. Only rows that all lanes share have one item a slot.
 """
 
 import math

@@ -22,7 +22,7 @@ def _add_excess(
     channels, p = kind.channels or settings.n_channels, kind.p or settings.p
 
     def excess(channel: Any) -> Vector:
-        x, slot = rows[row * channels + channel], (step * channels + channel) * 2
+        x, slot = rows.repeated(row * channels + channel), (step * channels + channel) * 2
         return x - x.at_least(envelope[slot]).at_most(envelope[slot + 1])
 
     return total + next(norms_to_power([excess], channels, p))

@@ -38,13 +38,6 @@ def _write(buffer: Buffer, item: Index, items: Vector) -> None:
 
 
 @vector_code(types.none)
-def _write_to_all_lanes(buffer: Buffer, slot: Index, items: Vector) -> None:
-    items = buffer.rounded(items)
-    for offset in range(LANES):
-        buffer[slot + offset] = items.shuffle(items, [offset] * buffer.slot_size).value
-
-
-@vector_code(types.none)
 def _transpose_eight(buffer: Buffer, slot: Index) -> None:
     vectors, size = [buffer[slot + offset] for offset in range(LANES)], 2 * buffer.slot_size
     for _ in range(3):  # moving the even items to the front sorts by one bit of their number
@@ -123,11 +116,14 @@ def put_rows(block: Block, series: Packed, first: int, settings: Settings) -> in
 def put_shared_rows(
     block: Block, values: np.ndarray, start: int, length: int, settings: Settings
 ) -> int:
-    """Load one series as the rows of every lane, and return the number of rows."""
+    """Load one series as the rows of all lanes, and return the number of rows.
+
+    Each value is stored once, so the settings must be those for shared rows.
+    """
     count, turn, n_rows = settings.n_channels, 0, whole_strips(length)
-    for slot in range(0, n_rows * count, LANES):
-        item = slot - (n_rows - length) * count
+    for place in range(0, n_rows * count, LANES):
+        item = place - (n_rows - length) * count
         items = _read(values, start * count, length * count, item, ROW_FILLER, settings.units, turn)
-        _write_to_all_lanes(block.rows, slot, items)
+        _write(block.rows, place, items)
         turn = turn + 1 if turn + 1 < count else 0
     return n_rows

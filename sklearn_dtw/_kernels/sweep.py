@@ -46,8 +46,13 @@ class Recurrence(NamedTuple):
     has_window: Any
     has_penalty: Any
     skips_gaps: Any  # whether NaN in a column series matches anything for free
+    shares_rows: Any  # whether the rows come from `put_shared_rows`
     records_moves: Any
     band_width: Any  # the diagonals of a band that slides, or None for strips
+
+
+def _row_value(rows: Buffer, item: Index, kind: Recurrence) -> Vector:
+    return rows.repeated(item) if kind.shares_rows else rows[item]
 
 
 def line_of_cells(
@@ -67,7 +72,8 @@ def line_of_cells(
     channels, p = kind.channels or settings.n_channels, kind.p or settings.p
 
     def difference(row: Index, column: Index, channel: Index | int) -> Vector:
-        x, y = block.rows[row * channels + channel], block.columns[column * channels + channel]
+        x = _row_value(block.rows, row * channels + channel, kind)
+        y = block.columns[column * channels + channel]
         if kind.skips_gaps:  # filler rows must stay infinite, even against a gap
             y = x.at_most(sys.float_info.max).where(y.is_nan(), y)
         return y - x
@@ -117,8 +123,8 @@ def _advance(
 
 
 @vector_code(STRIP)
-def _left_border(rows: Buffer, top: Index, channels: Any) -> Strip:
-    points = [rows[(top + row) * channels] for row in range(HEIGHT)]
+def _left_border(rows: Buffer, top: Index, channels: Any, kind: Any) -> Strip:
+    points = [_row_value(rows, (top + row) * channels, kind) for row in range(HEIGHT)]
     return [point.like(math.inf).where(point < math.inf, 0.0) for point in points]
 
 
@@ -192,7 +198,7 @@ def strip_sweep(kind: Recurrence) -> Callable[..., bool]:
         for top in range(0, extent.n_rows, HEIGHT):
             first = max(top + extent.low, first_live - 1, 0)
             stop = min(top + HEIGHT + extent.high, extent.n_columns)
-            border = _left_border(block.rows, top, settings.n_channels)
+            border = _left_border(block.rows, top, settings.n_channels, kind)
             cells = _hand_over(border, cells) if extent.is_chained else border
             diagonal = load(edge, first)
             store(edge, first, _bottom(cells))

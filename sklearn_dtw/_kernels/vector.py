@@ -290,6 +290,11 @@ class Buffer:
         arguments = [address, ir.IntType(32)(1), inside, DOUBLES(None)]
         return Vector(build, _call(build, "masked.load.v8f64.p0", DOUBLES, arguments)), inside
 
+    def repeated(self, item: Index) -> Vector:
+        """Return one item in every lane."""
+        number = self.builder.load(self._address(item, self.vector.element))
+        return _splat(self.builder, self.vector, number)
+
     def gather(self, items: Buffer) -> Vector:
         """Return a vector of the items whose numbers an array of integers lists."""
         build, vector = self.builder, self.vector(None)
