@@ -10,7 +10,7 @@ from .._engine.collection import Collection
 from .._engine.nearest import loosened
 from .job import Effort, Job
 from .klmedian.update import Median
-from .kmeans.updates import Averaged, MajorizeMinimize, Subgradient, paper_rates
+from .kmeans.updates import MINIBATCH, Averaged, MajorizeMinimize, Subgradient, paper_rates, short_epoch_rates
 from .lloyd import CenterRule, Clustering, best_of, lloyd
 from .seeding import at_random
 from .weighted import Weighted
@@ -84,7 +84,9 @@ def ssg_mean(
 ) -> np.ndarray:
     """Keep the best mean seen after any epoch, and finish it with one MM step."""
     if start is None:
-        start = _best_start(data, partial(Subgradient, length), effort, job)
+        # No member changes its cluster here, so a round may as well be a whole epoch.
+        rates = partial(short_epoch_rates, most=_START_ROWS // MINIBATCH)
+        start = _best_start(data, partial(Subgradient, length, rates=rates), effort, job)
         # Whole epochs cannot share threads, and the steps on a sample have done their part.
         if len(data) > _LARGE:
             return mm_mean(data, start, length, effort, job)

@@ -80,9 +80,9 @@ def _falling_rates(n_steps: int) -> np.ndarray:
     return _FIRST_RATE * (_LAST_RATE / _FIRST_RATE) ** (np.arange(1, n_steps + 1) / n_steps)
 
 
-def short_epoch_rates(n_members: int, round_number: int) -> np.ndarray:
+def short_epoch_rates(n_members: int, round_number: int, most: int = _MOST_STEPS) -> np.ndarray:
     """Return step sizes that fall within each round, over at most about three epochs."""
-    n_steps = min(max(n_members // MINIBATCH, _FEWEST_STEPS), _MOST_STEPS, -(-n_members // 3))
+    n_steps = min(max(n_members // MINIBATCH, _FEWEST_STEPS), most, -(-n_members // 3))
     return _falling_rates(n_steps)
 
 
