@@ -88,7 +88,7 @@ class Metric(NamedTuple):
         length = int(rows.lengths[0])
         width = 2 * radius_of.py_func(length, self._window) + 1
         is_even = all((one.lengths == length).all() for one in (rows, columns))
-        return width if is_even and width < 2 * HEIGHT else 0
+        return width if is_even and width < max(2 * HEIGHT, 8) else 0
 
     @property
     def _window(self) -> Window:
