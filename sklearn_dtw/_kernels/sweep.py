@@ -231,7 +231,10 @@ def step_back(
     """Return the cell that a cell's best path came from, without branching."""
     strip, within = divmod(np.uint64(row), np.uint64(HEIGHT))
     word = (np.int64(strip) * pitch + column + shift) * _MOVE_WORDS + 2 * np.int64(within)
-    at, bit = word * (lanes >> 3) + (lane >> 3), LANE_BIT[lane & 7] if lanes == LANES else lane & 7
-    left = np.int64(moves[np.uint64(at)]) >> bit & 1
-    up = np.int64(moves[np.uint64(at + (lanes >> 3))]) >> bit & 1
-    return row - (up | 1 - left), column - 1 + up
+    if lanes == LANES:
+        bit = LANE_BIT[np.uint64(lane)]
+        left, up = np.int64(moves[np.uint64(word)]), np.int64(moves[np.uint64(word + 1)])
+    else:
+        at, bit = 2 * word + (lane >> 3), lane & 7
+        left, up = np.int64(moves[np.uint64(at)]), np.int64(moves[np.uint64(at + 2)])
+    return row - ((up | ~left) >> bit & 1), column - 1 + (up >> bit & 1)
