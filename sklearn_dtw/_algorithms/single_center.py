@@ -10,7 +10,7 @@ from .._engine.collection import Collection
 from .._engine.nearest import loosened
 from .job import Effort, Job
 from .klmedian.update import Median
-from .kmeans.updates import MINIBATCH, Averaged, MajorizeMinimize, Subgradient, paper_rates, short_epoch_rates
+from .kmeans.updates import Averaged, MajorizeMinimize, Subgradient, paper_rates, short_epoch_rates
 from .lloyd import CenterRule, Clustering, best_of, lloyd
 from .seeding import at_random
 from .weighted import Weighted
@@ -18,6 +18,8 @@ from .weighted import Weighted
 # All constants here change results.
 # Rows and rounds that are enough to rank starts.
 _START_ROWS, _START_EFFORT = 256, Effort(n_starts=1, max_iter=4, tol=0)
+# Subgradient steps in each of those rounds. No member changes its cluster, so more of them pay.
+_START_STEPS = 24
 # Over this many rows, a start first settles on a quarter as many, where rounds are cheap.
 _LARGE, _SETTLING_ROUNDS = 8000, 50
 # The paper's small steps need this many epochs to show whether they still gain.
@@ -84,8 +86,7 @@ def ssg_mean(
 ) -> np.ndarray:
     """Keep the best mean seen after any epoch, and finish it with one MM step."""
     if start is None:
-        # No member changes its cluster here, so a round may as well be a whole epoch.
-        rates = partial(short_epoch_rates, most=_START_ROWS // MINIBATCH)
+        rates = partial(short_epoch_rates, most=_START_STEPS)
         start = _best_start(data, partial(Subgradient, length, rates=rates), effort, job)
         # Whole epochs cannot share threads, and the steps on a sample have done their part.
         if len(data) > _LARGE:

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from scipy.spatial import KDTree
 from .._kernels.neighbors import find_candidates
 from .collection import Collection, starts_of
 from .distances import listed_costs, tile_costs
-from .float32 import Error, in_float32
+from .float32 import ROUGH, Error, in_float32
 from .limits import MAX_EDGES, check_edges, check_search, pair_cells
 from .metric import SLACK, Metric
 from .pairwise import pairwise_distances
@@ -37,6 +36,8 @@ _FEATURE_STEPS, _LENGTH_RATIO = 12, 1.1
 _FIRST_VECTORS = 3
 # With fewer references for each neighbour, float32 would rule out too few.
 _FEWEST_REFERENCES = 16
+# The share of queries for which it may be too coarse.
+_MOST_BLURRED = 0.1
 # The share of its table that a pair counts for against the limit, as pruning skips most.
 _UNPRUNED = 0.1
 # Queries, and references, from which the size of a radius graph is estimated.
@@ -106,12 +107,16 @@ class _Search:
         error, lanes = Error.of(self.fast, queries, self.references), self.fast.n_lanes
         heaps = np.full((len(queries), self.count or 1), self.limit)
         cells = _pair_cells(queries.lengths[-1], self.references, self.metric) * len(queries)
-        found = [
-            self._listed(queries, part, wanted[part.start // lanes :], heaps, error)
-            for wanted, part in product(self._passes(queries), chunks(cells, _CHUNK_SCALE, lanes))
-        ]
-        if heaps.max() > error.largest:  # some query lies too far away for float32
-            return replace(self, fast=self.metric).candidates(queries)
+        parts, found = chunks(cells, _CHUNK_SCALE, lanes), []
+        for wanted in self._passes(queries):
+            found += [
+                self._listed(queries, part, wanted[part.start // lanes :], heaps, error)
+                for part in parts
+            ]
+            # Beside much larger series, float32 rules out too little; far away, it is wrong.
+            is_blurred = error.is_doubtful(heaps[:, 0], ROUGH).mean() > _MOST_BLURRED
+            if is_blurred or heaps.max() > error.largest:
+                return replace(self, fast=self.metric).candidates(queries)
         near, columns, costs = map(np.concatenate, zip(*found, strict=True))
         limits = SLACK * error.widened(heaps[near, 0])
         kept = np.flatnonzero(costs <= limits)
