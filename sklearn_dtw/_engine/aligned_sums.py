@@ -59,10 +59,8 @@ def _align(
     prices: np.ndarray = _NO_PRICES,
 ) -> np.ndarray:
     series, labels, weights, guesses = members
-    costs, settings = (
-        np.empty(len(labels)),
-        metric.for_kernels(series.n_channels, records_moves=True),
-    )
+    costs = np.empty(len(labels))
+    settings = metric.for_kernels(series.n_channels, records_moves=True)
     sum_residuals(
         centers.take(labels).packed, centers.values.ravel(),
         series.packed, flat(series.unfilled().values), weights, settings, guesses,
@@ -116,10 +114,8 @@ def descend(
     it saves at least, and what repeating it costs at most.
     """
     size = len(visits.labels) // len(rates)
-    labels, cells = (
-        visits.labels[::size],
-        path_cells(centers.lengths[visits.labels], visits.series, metric),
-    )
+    labels = visits.labels[::size]
+    cells = path_cells(centers.lengths[visits.labels], visits.series, metric)
     counts = np.bincount(labels)
     n_later = counts.cumsum()[labels] - np.arange(1, len(labels) + 1)
     if not is_exact and labels[0] != labels[-1]:
@@ -130,26 +126,18 @@ def descend(
     groups = chunks(np.bincount(visits.labels, cells), multiple=max(metric.n_lanes // size, 1))
     turns = -(n_later + 0.5) / counts[labels]
 
+    def take_steps(steps: np.ndarray) -> None:
+        members = visits.take((steps[:, None] * size + np.arange(size)).ravel())
+        rates_at_ends = np.zeros(len(steps) * size)
+        rates_at_ends[size - 1 :: size] = rates[steps]
+        is_priced = (n_later[steps] < n_priced).repeat(size)
+        _align(centers, members, metric, sums, rates_at_ends, is_priced, prices)
+
     def walk(group: slice) -> None:
         low, high = labels.searchsorted((group.start, group.stop))
         steps = low + turns[low:high].argsort(stable=True)
-        for part in chunks(cells[steps * size] * size, multiple=2) if high > low else ():
-            own = steps[part]
-            ends = np.zeros((len(own), size))
-            ends[:, -1] = rates[own]
-            rows, is_priced = (
-                (own[:, None] * size + np.arange(size)).ravel(),
-                n_later[own] < n_priced,
-            )
-            _align(
-                centers,
-                visits.take(rows),
-                metric,
-                sums,
-                ends.ravel(),
-                is_priced.repeat(size),
-                prices,
-            )
+        for part in chunks(cells[steps * size] * size, multiple=2):
+            take_steps(steps[part])
 
     run(walk, groups, n_jobs, cells.sum())
     return prices[:, :2]

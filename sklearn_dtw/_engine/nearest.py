@@ -28,6 +28,8 @@ _FEWEST_CELLS_IN_ALL = 2**21
 _RUN_ROWS, _RUN_ROWS_A_CENTER = 4096, 128
 _CHUNK_SCALE = 2  # most cells are skipped
 
+_NO_MARGIN = 1.0, 0.0
+
 
 class Nearest(NamedTuple):
     labels: np.ndarray
@@ -104,7 +106,7 @@ def _search(
     metric: Metric,
     n_jobs: int | None,
     guess: Nearest,
-    margin: tuple[float, float] = (1.0, 0.0),
+    margin: tuple[float, float] = _NO_MARGIN,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the labels, costs and runners-up of `find_nearest`."""
     labels, (costs, seconds) = np.empty_like(guess.labels), np.empty((2, len(series)))
@@ -133,23 +135,38 @@ def _first_guess(
     settings = metric.for_kernels(series.n_channels, shares_rows=True)
 
     def guess(rows: slice) -> None:
-        short, found = resampled(series.take(rows), steps[0]), (labels[rows], costs[rows])
-        find_nearest(
-            sketches.packed, short.packed, settings, (1.0, 0.0), *found, np.empty(len(short))
-        )
+        short = resampled(series.take(rows), steps[0])
+        found = labels[rows], costs[rows], np.empty(len(short))
+        find_nearest(sketches.packed, short.packed, settings, _NO_MARGIN, *found)
 
     work = np.full(n, steps[0] * (steps[1] * len(centers) + 64) * series.n_channels)
     map_chunks(guess, work, n_jobs)
     return Nearest(labels, costs * (max(length, center_length) / max(steps)))
 
 
-def _confirmed(
-    series: Collection, centers: Collection, metric: Metric, n_jobs: int | None, guess: Nearest
-) -> Nearest:
-    """Search again in float64."""
-    if not _skipping_pays(series, centers):
-        return _from_whole_tables(series, centers, metric, n_jobs)
-    return Nearest(*_search(series, centers, metric, n_jobs, guess)[:2])
+def _confirm(
+    found: Nearest,
+    seconds: np.ndarray,
+    series: Collection,
+    centers: Collection,
+    metric: Metric,
+    n_jobs: int | None,
+    error: Error,
+    exact_costs: bool,
+) -> None:
+    """Replace with float64's results the close calls of float32, and the costs that need it."""
+    labels, costs = found
+    limits = error.widened(costs)
+    is_close = (seconds <= limits) | (costs > error.largest)
+    if len(rows := np.flatnonzero(is_close)):
+        job = series.take(rows), centers, metric, n_jobs
+        if _skipping_pays(*job[:2]):
+            labels[rows], costs[rows], _ = _search(*job, Nearest(labels[rows], limits[rows]))
+        else:
+            labels[rows], costs[rows] = _from_whole_tables(*job)
+    if len(rows := np.flatnonzero(~is_close & (exact_costs or error.is_doubtful(costs)))):
+        pairs = centers.take(labels[rows]), series.take(rows)
+        costs[rows] = listed_costs(*pairs, metric, n_jobs, limits[rows])
 
 
 def nearest_centers(
@@ -177,16 +194,8 @@ def nearest_centers(
         start = Nearest(labels, loosened(costs))
         labels, costs, seconds = _search(part, centers, fast, n_jobs, start, error.margin)
         if fast is not metric:
-            limits = error.widened(costs)
-            is_close = (seconds <= limits) | (costs > error.largest)
-            if len(close := is_close.nonzero()[0]):
-                start = Nearest(labels[close], limits[close])
-                labels[close], costs[close] = _confirmed(
-                    part.take(close), centers, metric, n_jobs, start
-                )
-            if len(rough := (~is_close & (exact_costs or error.is_doubtful(costs))).nonzero()[0]):
-                pairs = centers.take(labels[rough]), part.take(rough)
-                costs[rough] = listed_costs(*pairs, metric, n_jobs, limits[rough])
+            found = Nearest(labels, costs)
+            _confirm(found, seconds, part, centers, metric, n_jobs, error, exact_costs)
         out.labels[rows], out.costs[rows] = labels, costs
 
     _in_runs(search, series, centers, metric, n_jobs)
@@ -223,10 +232,8 @@ def costs_with_each(
     if not _skipping_pays(series, rivals):
         return np.minimum(center_costs(series, rivals, metric, n_jobs), so_far.costs)
     fast = in_float32(metric, rivals)
-    costs, error = (
-        _costs_below(series, rivals, fast, n_jobs, so_far),
-        Error.of(fast, series, rivals),
-    )
+    costs = _costs_below(series, rivals, fast, n_jobs, so_far)
+    error = Error.of(fast, series, rivals)
     n_doubtful = np.count_nonzero(error.is_doubtful(costs, ROUGH))
     if costs.max() > error.largest or 2 * n_doubtful > costs.size:
         return _costs_below(series, rivals, metric, n_jobs, so_far)

@@ -21,8 +21,8 @@ from .parallel import chunks, map_chunks
 from .resampling import resampled, sketch_length
 
 # These constants change speed only.
-# Each chunk of queries loads all references, so chunks are large, with up to this many queries
-# at the least. They are fewer where the threads would otherwise have too few chunks.
+# Each chunk of queries loads all references. So chunks are large, and take queries this many
+# at a time, unless that would leave the threads too few chunks.
 _CHUNK_SCALE, _CHUNK_QUERIES, _FEWEST_CHUNKS = 64, 64, 16
 # Counting at least this for each pair bounds the room that one call's candidates take.
 _FEWEST_PAIR_CELLS = 2048
