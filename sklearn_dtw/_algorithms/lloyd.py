@@ -9,8 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from .._engine.aligned_sums import Members
-from .._engine.clusters import Cluster
+from .._engine.aligned_sums import Assigned
 from .._engine.collection import Collection
 from .._engine.distances import tile_costs
 from .._engine.nearest import Nearest, nearest_centers
@@ -38,20 +37,14 @@ class Clustering:
     def after(self, n_iter: int) -> Self:
         return replace(self, n_iter=n_iter)
 
-    def members(self) -> Members:
-        return Members(self.data.series, self.labels, self.data.weights, _LEEWAY * self.costs)
+    def members(self) -> Assigned:
+        return Assigned(self.data.series, self.labels, self.data.weights, _LEEWAY * self.costs)
 
-    def clusters(self) -> dict[int, Cluster]:
-        """Return the clusters that have members, by label."""
-        order, found = label_order(self.labels), {}
-        members, guesses = self.data.take(order), _LEEWAY * self.costs[order]
-        bounds = np.searchsorted(self.labels[order], range(len(self.centers) + 1)).tolist()
-        for label, center in enumerate(self.centers):
-            rows = slice(bounds[label], bounds[label + 1])
-            if rows.stop > rows.start:
-                series = members.series.take(rows)
-                found[label] = Cluster(center, series, members.weights[rows], guesses[rows])
-        return found
+    def clusters(self) -> dict[int, np.ndarray]:
+        """Return the rows of each cluster that has members, by label."""
+        ends = np.bincount(self.labels).cumsum()
+        groups = np.split(label_order(self.labels), ends[:-1])
+        return {label: rows for label, rows in enumerate(groups) if len(rows)}
 
 
 class CenterRule(ABC):
@@ -88,19 +81,6 @@ class CenterRule(ABC):
         )
         losses = self.losses(costs)
         return Clustering(data, centers, labels, costs, losses, data.total(losses), 0)
-
-
-class ClusterRule(CenterRule):
-    """A rule whose update takes the members cluster by cluster."""
-
-    @abstractmethod
-    def move(self, clusters: list[Cluster]) -> list[np.ndarray]:
-        """Return a better centre for each cluster."""
-
-    def update(self, state: Clustering) -> list[np.ndarray]:
-        clusters = state.clusters()
-        moved = dict(zip(clusters, self.move(list(clusters.values())), strict=True))
-        return [moved.get(label, center) for label, center in enumerate(state.centers)]
 
 
 def assign(

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from .._engine.aligned_sums import Members, aligned_sums, means_of
+from .._engine.aligned_sums import Assigned, aligned_sums, means_of
 from .._engine.collection import Collection
 from .._engine.nearest import loosened
 from .job import Effort, Job
@@ -34,7 +34,7 @@ class _OneMean(MajorizeMinimize):
     ) -> Averaged:
         guesses = np.full(len(data), np.inf) if last is None else loosened(last.costs)
         labels, packed = np.zeros(len(data), np.int64), Collection.of(centers)
-        members = Members(data.series, labels, data.weights, guesses)
+        members = Assigned(data.series, labels, data.weights, guesses)
         sums, costs = aligned_sums(packed, members, self.job.metric, self.job.n_jobs)
         means = means_of(packed, sums)
         return Averaged(data, centers, labels, costs, costs, data.total(costs), 0, means)

@@ -21,7 +21,7 @@ from .._boundary import parameters as check
 from .._boundary.dask_arrays import Chunks
 from .._boundary.series import Reader
 from .._boundary.weighted_series import unwrap
-from .._engine.aligned_sums import Members, aligned_sums, means_of
+from .._engine.aligned_sums import Assigned, aligned_sums, means_of
 from .._engine.collection import Collection
 from .._engine.metric import SLACK
 from . import on_dask
@@ -67,7 +67,7 @@ def _visit(
         series = replace(series, values=series.values.copy(), observed=series.values)
         centers.fill_into(series.values, data.series.take(data.gappy), labels[data.gappy])
     if averages:
-        members = Members(series, labels, weights, SLACK * losses)
+        members = Assigned(series, labels, weights, SLACK * losses)
         sums, _ = aligned_sums(centers.shapes, members, centers.metric, 1)
     ends = [nearest_members(labels, np.where(weights > 0, x, np.inf), k) for x in (losses, -losses)]
     kept = np.isin(np.arange(len(data)), ends)

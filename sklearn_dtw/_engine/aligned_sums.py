@@ -19,7 +19,7 @@ _FEWEST_FLOAT32_CELLS = 2**23
 _NO_RATES, _NO_FLAGS, _NO_PRICES = np.empty(0), np.empty(0, bool), np.empty((0, 4))
 
 
-class Members(NamedTuple):
+class Assigned(NamedTuple):
     """Series, each with the label of its centre."""
 
     series: Collection
@@ -28,9 +28,9 @@ class Members(NamedTuple):
     # Costs that the series will probably stay within, which saves work if they do.
     guesses: np.ndarray
 
-    def take(self, rows: np.ndarray | slice) -> Members:
+    def take(self, rows: np.ndarray | slice) -> Assigned:
         series, labels, weights, guesses = self
-        return Members(series.take(rows), labels[rows], weights[rows], guesses[rows])
+        return Assigned(series.take(rows), labels[rows], weights[rows], guesses[rows])
 
 
 def means_of(centers: Collection, sums: np.ndarray) -> list[np.ndarray]:
@@ -40,7 +40,7 @@ def means_of(centers: Collection, sums: np.ndarray) -> list[np.ndarray]:
     return list(Collection(values, centers.starts, centers.lengths))
 
 
-def _fastest(metric: Metric, centers: Collection, members: Members, cells: float) -> Metric:
+def _fastest(metric: Metric, centers: Collection, members: Assigned, cells: float) -> Metric:
     """Return float32 if it pays, and can measure the usual cost in every cluster."""
     if cells < _FEWEST_FLOAT32_CELLS:
         return metric
@@ -51,7 +51,7 @@ def _fastest(metric: Metric, centers: Collection, members: Members, cells: float
 
 def _align(
     centers: Collection,
-    members: Members,
+    members: Assigned,
     metric: Metric,
     sums: np.ndarray,
     rates: np.ndarray = _NO_RATES,
@@ -70,7 +70,11 @@ def _align(
 
 
 def aligned_sums(
-    centers: Collection, members: Members, metric: Metric, n_jobs: int | None, is_exact: bool = True
+    centers: Collection,
+    members: Assigned,
+    metric: Metric,
+    n_jobs: int | None,
+    is_exact: bool = True,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Align all members to centres that lie end to end. Return sums, and the members' costs.
 
@@ -100,7 +104,7 @@ def aligned_sums(
 
 def descend(
     centers: Collection,
-    visits: Members,
+    visits: Assigned,
     rates: np.ndarray,
     metric: Metric,
     n_jobs: int | None,

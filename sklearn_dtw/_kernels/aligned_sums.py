@@ -8,7 +8,7 @@ from .jit import kernel, lean_helper
 from .loading import put_columns, put_rows
 from .paths import align, new_trail
 from .sweep import room_for_moves
-from .vector import lanes_of
+from .vector_code import lanes_of
 
 
 @lean_helper

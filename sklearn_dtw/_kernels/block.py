@@ -28,7 +28,8 @@ from numba import types
 from numba.extending import overload
 
 from .jit import helper, lean_helper
-from .vector import FLOAT32_LANES, HEIGHT, LANES, lanes_of, store
+from .vector import FLOAT32_LANES, HEIGHT, LANES
+from .vector_code import lanes_of, store
 
 # (values, starts, lengths): flat values, and each series' first step and length.
 Packed = tuple[np.ndarray, np.ndarray, np.ndarray]

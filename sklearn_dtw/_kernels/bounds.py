@@ -7,11 +7,13 @@ import numpy as np
 from numba import types
 
 from .block import Block, Settings, band_of, member
+from .buffer import Buffer
 from .jit import lean_helper
 from .loading import COLUMN_FILLER
 from .power import norms_to_power
 from .sweep import Recurrence
-from .vector import VECTOR, Buffer, Index, Vector, lanes_of, load, store, vector_code
+from .vector import Index, Vector
+from .vector_code import VECTOR, lanes_of, load, store, vector_code
 
 
 @vector_code(VECTOR)

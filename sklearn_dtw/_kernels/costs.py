@@ -6,7 +6,7 @@ from .block import Block, Extent, Packed, Settings, longest, new_block, put_band
 from .dispatch import sweep
 from .jit import helper, kernel, lean_helper
 from .loading import put_columns, put_rows, put_shared_rows
-from .vector import lanes_of
+from .vector_code import lanes_of
 
 
 @helper

@@ -11,8 +11,10 @@ import numpy as np
 from numba import types
 
 from .block import Block, Packed, Settings, longest, member, whole_strips
+from .buffer import Buffer
 from .jit import lean_helper
-from .vector import LANES, VECTOR, Buffer, Index, Vector, lanes_of, vector_code
+from .vector import LANES, Index, Vector
+from .vector_code import VECTOR, lanes_of, vector_code
 
 # Either filler makes a cell cost infinity. Their signs differ, so that they do so together too.
 ROW_FILLER, COLUMN_FILLER = math.inf, -math.inf

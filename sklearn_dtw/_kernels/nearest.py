@@ -7,11 +7,13 @@ from llvmlite import ir
 from numba import types
 
 from .block import Extent, Packed, Settings, cost_scale, member, put_band
+from .buffer import Buffer
 from .costs import block_for
 from .dispatch import sweep
 from .jit import kernel
 from .loading import put_columns, put_shared_rows
-from .vector import Buffer, Vector, lanes_of, store, vector_code
+from .vector import Vector
+from .vector_code import lanes_of, store, vector_code
 
 # The slots of a search's state. A label is a float there, and infinite until a centre is found.
 _LEAST, _SECOND, _LABEL = range(3)

@@ -9,7 +9,7 @@ from .dispatch import sweep
 from .jit import kernel, lean_helper
 from .loading import put_columns, put_shared_rows
 from .sweep import Recurrence
-from .vector import lanes_of
+from .vector_code import lanes_of
 
 
 @lean_helper

@@ -30,7 +30,8 @@ from .dispatch import sweep
 from .jit import helper, kernel, lean_helper
 from .loading import COLUMN_FILLER, ROW_FILLER, put_lane, transpose
 from .sweep import move_layout, room_for_moves, step_back
-from .vector import FLOAT32_LANES, HEIGHT, LANES, lanes_of
+from .vector import FLOAT32_LANES, HEIGHT, LANES
+from .vector_code import lanes_of
 
 
 @helper

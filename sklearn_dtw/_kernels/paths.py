@@ -9,7 +9,7 @@ from .costs import block_for, put_pairs, take_results
 from .dispatch import sweep
 from .jit import helper, kernel, lean_helper
 from .sweep import move_layout, room_for_moves, step_back
-from .vector import lanes_of
+from .vector_code import lanes_of
 
 
 @helper

@@ -15,10 +15,13 @@ def copy_at(
     before = int(time)
     after = min(before + 1, length - 1)
     count = out.shape[1]
-    for channel in range(count):
-        low = values[(start + before) * count + channel]
-        high = values[(start + after) * count + channel]
-        out[step, channel] = low + (time - before) * (high - low) if time > before else low
+    channel = 0
+    while channel < count:  # as a range, this would be vectorised, which is slow for few channels
+        low = values[np.uint64((start + before) * count + channel)]
+        high = values[np.uint64((start + after) * count + channel)]
+        value = low + (time - before) * (high - low) if time > before else low
+        out[np.uint64(step), np.uint64(channel)] = value
+        channel += 1
 
 
 @lean_helper

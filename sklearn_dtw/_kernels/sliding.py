@@ -16,8 +16,10 @@ from typing import Any
 import numpy as np
 
 from .block import Block, Extent, Settings
+from .buffer import Buffer
 from .sweep import Recurrence, Strip, line_of_cells
-from .vector import LIKE_LAST, VECTOR, Buffer, Index, Vector, store, vector_code
+from .vector import Index, Vector
+from .vector_code import LIKE_LAST, VECTOR, store, vector_code
 
 
 @vector_code(LIKE_LAST)

@@ -15,22 +15,11 @@ from llvmlite import ir
 from numba import types
 
 from .block import Block, Extent, Settings, fill
+from .buffer import Buffer
 from .jit import helper, lean_helper
 from .power import TIE, norms_to_power
-from .vector import (
-    HEIGHT,
-    LANE_BIT,
-    LANES,
-    STRIP,
-    VECTOR,
-    Buffer,
-    Index,
-    Vector,
-    lanes_of,
-    load,
-    store,
-    vector_code,
-)
+from .vector import HEIGHT, LANE_BIT, LANES, Index, Vector
+from .vector_code import STRIP, VECTOR, lanes_of, load, store, vector_code
 
 Strip = list[Vector]
 # A vector cell's moves are two words with a bit for each lane: "from the left" and

@@ -1,35 +1,16 @@
 """Vectors of 64 bytes: LLVM's generic ``<8 x double>``, or ``<16 x float>``.
 
-No instruction set is named, so LLVM lowers them to AVX-512, AVX2, SSE or NEON.
-A function decorated with `vector_code` runs once, while Numba compiles its caller:
-arithmetic on its `Vector` arguments emits instructions, and its Python loops and
-branches are resolved on the spot. Its arguments arrive as
-
-=======================  ==================================================
-in the kernel            in the function
-=======================  ==================================================
-a vector, or a float     a `Vector`
-several vectors          a list of `Vector`
-a flat array             a `Buffer`
-an integer               an `Index`
-``constant(n)``          the Python int ``n``
-a named tuple            the same tuple, of the above
-None                     None
-=======================  ==================================================
-
-A call's vectors have the precision of its first argument that has one.
+LLVM lowers them to AVX-512, AVX2, SSE or NEON. Arithmetic on a `Vector` emits instructions.
 """
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from llvmlite import binding, ir
 from numba import config, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
 
 
 def _has_wide_registers() -> bool:
@@ -49,29 +30,9 @@ HEIGHT = 8 if _WIDE else 3
 LANE_BIT = tuple(range(LANES)) if _WIDE else (0, 1, 4, 5, 2, 3, 6, 7)
 
 DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
-_INTEGER = ir.IntType(64)
-INTEGERS = ir.VectorType(_INTEGER, LANES)
-_LLVM_VECTORS = {
-    types.float64: DOUBLES,
-    types.float32: ir.VectorType(ir.FloatType(), FLOAT32_LANES),
-}
-
-
-class _Vectors(types.Type):
-    def __init__(self, count: int, dtype: types.Float) -> None:
-        self.count, self.dtype = count, dtype
-        super().__init__(name=f"Vectors({count}, {dtype})")
-
-
-@register_model(_Vectors)
-class _VectorsModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _Vectors) -> None:
-        super().__init__(manager, kind, ir.ArrayType(_LLVM_VECTORS[kind.dtype], kind.count or 1))
-
-
-# What `vector_code` may return besides a Numba type: this many vectors.
-VECTOR, STRIP = 0, HEIGHT  # zero stands for a single vector, which is not in a list
-LIKE_LAST = -1  # as many as its last argument has or, if that is a `constant`, says
+INTEGER = ir.IntType(64)
+INTEGERS = ir.VectorType(INTEGER, LANES)
+LLVM_VECTORS = {types.float64: DOUBLES, types.float32: ir.VectorType(ir.FloatType(), FLOAT32_LANES)}
 
 
 def constant(number: int) -> tuple[int, ...]:
@@ -82,13 +43,15 @@ def constant(number: int) -> tuple[int, ...]:
 ON = constant(1)  # a switch that is compiled in; None compiles it out
 
 
-def _call(builder: ir.IRBuilder, name: str, returns: ir.Type, values: list[ir.Value]) -> ir.Value:
+def call_llvm(
+    builder: ir.IRBuilder, name: str, returns: ir.Type, values: list[ir.Value]
+) -> ir.Value:
     kind = ir.FunctionType(returns, [value.type for value in values])
     function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
     return builder.call(function, values)
 
 
-def _splat(builder: ir.IRBuilder, kind: ir.VectorType, number: ir.Value) -> Vector:
+def splat(builder: ir.IRBuilder, kind: ir.VectorType, number: ir.Value) -> Vector:
     first = Vector(builder, builder.insert_element(kind(None), number, ir.IntType(32)(0)))
     return first.shuffle(first, [0] * kind.count)
 
@@ -180,14 +143,16 @@ class Vector:
         """Call one of LLVM's element-wise functions, such as ``sqrt``."""
         kind, values = self.value.type, [vector.value for vector in (self, *others)]
         name += f".v{self.n_lanes}{kind.element.intrinsic_name}"
-        return self.like(_call(self.builder, name, kind, values))
+        return self.like(call_llvm(self.builder, name, kind, values))
 
     def root_by_newton(self) -> Vector:
         """Take a square root with multiplications, which run beside the slow root unit."""
         if not _WIDE or self.value.type != DOUBLES:
             return self.apply("sqrt")
         arguments = [self.value, self.value, ir.IntType(LANES)(-1)]
-        inverse = self.like(_call(self.builder, "x86.avx512.rsqrt14.pd.512", DOUBLES, arguments))
+        inverse = self.like(
+            call_llvm(self.builder, "x86.avx512.rsqrt14.pd.512", DOUBLES, arguments)
+        )
         root, half = self * inverse, inverse * 0.5
         error = self.like(0.5) - root * half
         root, half = root * error + root, half * error + half
@@ -241,158 +206,3 @@ def add_up(count: Index | int, terms: list[Callable[[Any], Vector]]) -> Iterator
         for term, total in zip(terms, totals, strict=True):
             builder.store((term(Index(builder, number)) + builder.load(total)).value, total)
     yield from (Vector(builder, builder.load(total)) for total in totals)
-
-
-class Buffer:
-    """A flat array, addressed in slots: a vector of floats, or one integer."""
-
-    def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
-        self.context, self.builder = context, builder
-        self.array = context.make_array(kind)(context, builder, value)
-        self.vector: Any = _LLVM_VECTORS.get(kind.dtype)
-        self.item_bits = kind.dtype.bitwidth
-        self.slot_size = 1 if self.vector is None else self.vector.count
-
-    def _address(self, item: Index | int, kind: ir.Type) -> ir.Value:
-        builder = self.builder
-        item = Index(builder, _INTEGER(0)) + item
-        if config.BOUNDSCHECK:  # type: ignore[attr-defined]
-            size = (
-                kind.width // self.item_bits
-                if isinstance(kind, ir.IntType)
-                else getattr(kind, "count", 1)
-            )
-            items = item.value, (item + size + -1).value
-            beyond = [builder.icmp_unsigned(">=", end, self.array.nitems) for end in items]
-            with builder.if_then(builder.or_(*beyond)):
-                self.context.call_conv.return_user_exc(
-                    builder, IndexError, ("vector access is out of bounds",)
-                )
-        return builder.bitcast(builder.gep(self.array.data, [item.value]), kind.as_pointer())
-
-    def __getitem__(self, slot: Index | int) -> Vector:
-        address = self._address(slot * self.slot_size, self.vector)
-        return Vector(self.builder, self.builder.load(address, align=1))
-
-    def __setitem__(self, slot: Index | int, value: ir.Value) -> None:
-        self.write(slot * self.slot_size, value)
-
-    def write(self, item: Index | int, value: ir.Value) -> None:
-        self.builder.store(value, self._address(item, value.type), align=1)
-
-    def read(self, start: Index, size: Index, offset: Index) -> tuple[Vector, ir.Value]:
-        """Return eight doubles from any offset into some items, and which are among those."""
-        build, item = self.builder, start + offset
-        self._address(start + size + -1, ir.DoubleType())  # for its bounds check
-        first, stop = (_splat(build, INTEGERS, index.value).value for index in (offset, size))
-        inside = build.icmp_unsigned("<", build.add(first, INTEGERS(list(range(LANES)))), stop)
-        address = build.bitcast(build.gep(self.array.data, [item.value]), DOUBLES.as_pointer())
-        arguments = [address, ir.IntType(32)(1), inside, DOUBLES(None)]
-        return Vector(build, _call(build, "masked.load.v8f64.p0", DOUBLES, arguments)), inside
-
-    def repeated(self, item: Index) -> Vector:
-        """Return one item in every lane."""
-        number = self.builder.load(self._address(item, self.vector.element))
-        return _splat(self.builder, self.vector, number)
-
-    def gather(self, items: Buffer) -> Vector:
-        """Return a vector of the items whose numbers an array of integers lists."""
-        build, vector = self.builder, self.vector(None)
-        for lane in range(self.slot_size):
-            item = Index(build, build.load(items._address(lane, _INTEGER)))
-            number = build.load(self._address(item, self.vector.element))
-            vector = build.insert_element(vector, number, _INTEGER(lane))
-        return Vector(build, vector)
-
-    def rounded(self, doubles: Vector) -> Vector:
-        """Return eight doubles in this buffer's precision."""
-        if self.vector == DOUBLES:
-            return doubles
-        return doubles.like(
-            self.builder.fptrunc(doubles.value, ir.VectorType(ir.FloatType(), LANES))
-        )
-
-
-def _precision(kinds: Any) -> types.Float | None:
-    for kind in kinds:
-        if isinstance(kind, types.BaseNamedTuple):
-            return _precision(kind)
-        if isinstance(kind, _Vectors | types.Array):
-            return kind.dtype
-    return None
-
-
-def _unwrap(context: Any, builder: Any, dtype: Any, kind: Any, value: Any) -> Any:
-    if isinstance(kind, _Vectors):
-        vectors = [Vector(builder, part) for part in cgutils.unpack_tuple(builder, value)]
-        return vectors[0] if kind.count == VECTOR else vectors
-    if isinstance(kind, types.Float):
-        return _splat(builder, _LLVM_VECTORS[dtype], context.cast(builder, value, kind, dtype))
-    if isinstance(kind, types.Array):
-        return Buffer(context, builder, kind, value)
-    if isinstance(kind, types.BaseNamedTuple):
-        named: Any = kind
-        parts = zip(named, cgutils.unpack_tuple(builder, value), strict=True)
-        return named.instance_class(*(_unwrap(context, builder, dtype, *part) for part in parts))
-    if isinstance(kind, types.UniTuple):
-        return kind.count
-    return None if kind == types.none else Index(builder, value)
-
-
-def _wrap(context: Any, builder: Any, kind: Any, result: Any) -> ir.Value:
-    if isinstance(kind, _Vectors):
-        vectors = [result] if kind.count == VECTOR else result
-        return cgutils.pack_array(builder, [vector.value for vector in vectors])
-    if isinstance(result, int):
-        return context.get_constant(kind, result)
-    if isinstance(result, Index):
-        return result.value
-    return context.get_dummy_value() if result is None else result
-
-
-def vector_code(returns: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Turn a function that emits vector instructions into one that kernels call."""
-
-    def decorate(emit: Callable[..., Any]) -> Callable[..., Any]:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            pairs = zip(signature.args, values, strict=True)
-            dtype = _precision(signature.args) or types.float64
-            result = emit(*(_unwrap(context, builder, dtype, *pair) for pair in pairs))
-            return _wrap(context, builder, signature.return_type, result)
-
-        def resolve(typing_context: Any, *kinds: Any) -> Any:
-            dtype = _precision(kinds) or types.float64
-            kind = returns
-            if isinstance(returns, int):
-                kind = _Vectors(kinds[-1].count if returns == LIKE_LAST else returns, dtype)
-            return kind(*kinds), generate
-
-        # Numba matches arguments by signature, less the leading typing context.
-        own = inspect.signature(resolve).parameters["typing_context"]
-        parameters = [own, *inspect.signature(emit).parameters.values()]
-        resolve.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        resolve.__name__ = emit.__name__
-        return intrinsic(resolve)
-
-    return decorate
-
-
-@vector_code(types.boolean)
-def is_on(switch: Any) -> bool:
-    return switch is not None
-
-
-@vector_code(types.int64)
-def lanes_of(buffer: Buffer) -> int:
-    """Return the items in a slot, as a number that the compiler folds in."""
-    return buffer.slot_size
-
-
-@vector_code(VECTOR)
-def load(buffer: Buffer, slot: Index) -> Vector:
-    return buffer[slot]
-
-
-@vector_code(types.none)
-def store(buffer: Buffer, slot: Index, vector: Vector) -> None:
-    buffer[slot] = vector.value

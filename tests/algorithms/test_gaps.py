@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn_dtw import DTWCoresetSampler, DTWImputer, DTWKLMedian, DTWKMeans
 from sklearn_dtw._algorithms.gaps import pipeline
 from sklearn_dtw._algorithms.gaps.templates import filled_along
-from sklearn_dtw._engine.aligned_sums import Members, aligned_sums, means_of
+from sklearn_dtw._engine.aligned_sums import Assigned, aligned_sums, means_of
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.gaps.filling import interpolated
 from sklearn_dtw._engine.klmedian.medians import median_step
@@ -117,7 +117,7 @@ def test_gaps_in_every_series_behind_the_sampler(rng, kind):
 def test_filled_values_do_not_enter_a_center():
     X = np.array([[0, np.nan, 20], [0, 12, 20]])[:, :, None]
     centers = Collection.of([np.array([[0.0], [11], [20]])])
-    members = Members(interpolated(Collection.of(X)), np.zeros(2, int), np.ones(2), np.zeros(2))
+    members = Assigned(interpolated(Collection.of(X)), np.zeros(2, int), np.ones(2), np.zeros(2))
     sums, _ = aligned_sums(centers, members, Metric(), 1)
     assert means_of(centers, sums)[0].ravel().tolist() == [0, 12, 20]
     (median,) = median_step(list(centers), members, Metric(1.0), lambda own, _: own.weights, 1)

@@ -10,7 +10,7 @@ from tslearn.preprocessing import TimeSeriesScalerMeanVariance
 
 from sklearn_dtw import DTWKMeans, SeriesScaler, dtw_mean, pairwise_dtw
 from sklearn_dtw._algorithms.kmeans.spare_steps import with_spare_steps_moved
-from sklearn_dtw._engine.aligned_sums import Members, descend
+from sklearn_dtw._engine.aligned_sums import Assigned, descend
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.metric import Metric
 from sklearn_dtw.datasets import load_trace, make_peaks
@@ -68,7 +68,7 @@ def test_moving_spare_steps_never_raises_the_cost(seed):
     rng = np.random.default_rng(seed)
     X = walks(rng, rng.integers(20, 30, 6), 1 + seed % 2)
     center = dtw_mean(X, length=40, method="mm", random_state=0)
-    members = Members(Collection.of(X), np.zeros(6, int), np.ones(6), np.full(6, np.inf))
+    members = Assigned(Collection.of(X), np.zeros(6, int), np.ones(6), np.full(6, np.inf))
 
     def cost(series):
         return (naive.pairwise([series], X) ** 2).sum()

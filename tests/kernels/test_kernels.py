@@ -20,7 +20,7 @@ from sklearn_dtw import (
     simplify,
 )
 from sklearn_dtw._boundary.parameters import check_metric
-from sklearn_dtw._engine.aligned_sums import Members, aligned_sums, descend
+from sklearn_dtw._engine.aligned_sums import Assigned, aligned_sums, descend
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.distances import paired_costs
 from sklearn_dtw._engine.klmedian.medians import power_centers
@@ -180,7 +180,7 @@ def test_sums_for_many_centres(is_exact, seed, sizes, window):
     labels, weights = rng.integers(len(sizes), size=40), rng.uniform(0.1, 5, 40)
     packed, members = (
         Collection.of(centers),
-        Members(Collection.of(X), labels, weights, rng.uniform(0, 99, 40)),
+        Assigned(Collection.of(X), labels, weights, rng.uniform(0, 99, 40)),
     )
     sums, costs = aligned_sums(packed, members, check_metric(2, window), 1, is_exact)
     expected = [
@@ -204,7 +204,7 @@ def test_subgradient_steps(is_exact, seed, length, window):
         center = centers[labels[8 * batch]]
         sums, counts = naive.aligned_sums(center, X[8 * batch :][:8], np.ones(8), window)
         center -= np.minimum(rate, 1 / counts) * (counts * center - sums)
-    visits = Members(Collection.of(X), labels, np.ones(48), guesses=rng.uniform(0, 500, 48))
+    visits = Assigned(Collection.of(X), labels, np.ones(48), guesses=rng.uniform(0, 500, 48))
     descend(packed, visits, rates, check_metric(2, window), 1, is_exact=is_exact)
     assert_allclose(packed.values, np.concatenate(centers), atol=1e-10)
 

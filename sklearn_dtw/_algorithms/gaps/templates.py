@@ -86,8 +86,8 @@ def make_templates(state: Clustering, rng: np.random.Generator) -> tuple[Collect
     """Return a template for each centre. A centre without members is its own."""
     templates, rows = list(state.centers), []
     count = min(max(_SAMPLE_ROWS // len(templates), _FEWEST_ROWS), _MOST_ROWS)
-    for label, (_, members, weights, *_) in state.clusters().items():
-        sample = Weighted(members, weights).sample(count, rng)
+    for label, members in state.clusters().items():
+        sample = state.data.take(members).sample(count, rng)
         templates[label] = template_of(sample.series, sample.weights)
         rows.append([sample.series.starts, sample.series.lengths, np.full(len(sample), label)])
     starts, lengths, labels = np.hstack(rows)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._engine.aligned_sums import Members
+from ..._engine.aligned_sums import Assigned
 from ..._engine.collection import Collection
 from ..._engine.klmedian.medians import median_step
 from ..._engine.klmedian.simplification import is_cubic, simplify_all
@@ -21,7 +21,7 @@ class Median(CenterRule):
     def losses(self, costs: np.ndarray) -> np.ndarray:
         return costs ** (1 / self.job.metric.p)
 
-    def _reweigh(self, members: Members, costs: np.ndarray) -> np.ndarray:
+    def _reweigh(self, members: Assigned, costs: np.ndarray) -> np.ndarray:
         """Return weights under which the sum of costs majorises the sum of their roots."""
         distances, labels, weights = self.losses(costs), members.labels, members.weights
         totals, sizes = np.bincount(labels, weights * distances), np.bincount(labels, weights)

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from ..._engine.aligned_sums import Members, aligned_sums, descend, means_of
+from ..._engine.aligned_sums import Assigned, aligned_sums, descend, means_of
 from ..._engine.collection import Collection
 from ..._engine.metric import Metric
 from ..._engine.nearest import loosened
@@ -127,7 +127,7 @@ class Subgradient(CenterRule):
         rows = rows[(labels + job.rng.random(len(rows))).argsort()]
         guesses = members.guesses[rows]
         usual = np.bincount(labels, guesses)[labels] / counts[labels]
-        visits = Members(
+        visits = Assigned(
             members.series.take(rows), labels, np.ones(len(rows)), loosened(guesses, usual)
         )
         options = job.metric, job.n_jobs, n_priced, self.rates is paper_rates

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..._kernels.klmedian import medians as kernels
-from ..aligned_sums import Members
+from ..aligned_sums import Assigned
 from ..collection import Collection, frozen, starts_of
 from ..metric import Metric
 from ..ordering import label_order
@@ -13,7 +13,7 @@ from ..parallel import chunks, map_chunks, run
 from ..paths import Paths, find_paths, path_cells
 
 # Turns whole clusters' members and their costs into the weights of their points.
-Reweigh = Callable[[Members, np.ndarray], np.ndarray]
+Reweigh = Callable[[Assigned, np.ndarray], np.ndarray]
 # Speed and memory only: this many chunks, about a million aligned points, are held at once.
 _GROUP_SCALE = 8
 # What finding a median costs for each point, in table cells.
@@ -36,7 +36,7 @@ def power_centers(
 
 
 def _aligned_points(
-    centers: Collection, members: Members, metric: Metric, reweigh: Reweigh, n_jobs: int | None
+    centers: Collection, members: Assigned, metric: Metric, reweigh: Reweigh, n_jobs: int | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the points aligned to each step of each centre, their weights and numbers."""
     cells = path_cells(centers.lengths[members.labels], members.series, metric)
@@ -68,7 +68,7 @@ def _aligned_points(
 
 
 def _moved(
-    centers: Collection, members: Members, metric: Metric, reweigh: Reweigh, n_jobs: int | None
+    centers: Collection, members: Assigned, metric: Metric, reweigh: Reweigh, n_jobs: int | None
 ) -> Collection:
     if len(members.labels) == 0:
         return centers
@@ -85,7 +85,7 @@ def _moved(
 
 def median_step(
     centers: list[np.ndarray],
-    members: Members,
+    members: Assigned,
     metric: Metric,
     reweigh: Reweigh,
     n_jobs: int | None,

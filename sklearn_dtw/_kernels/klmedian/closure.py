@@ -3,8 +3,10 @@
 import numpy as np
 from numba import types
 
+from ..buffer import Buffer
 from ..jit import kernel, lean_helper
-from ..vector import LANES, Buffer, Index, Vector, vector_code
+from ..vector import LANES, Index, Vector
+from ..vector_code import vector_code
 
 
 @vector_code(types.none)

@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import types
 
+from ..buffer import Buffer
 from ..jit import kernel, lean_helper
 from ..power import TIE
-from ..vector import LANES, Buffer, Index, Vector, load, store, vector_code
+from ..vector import LANES, Index, Vector
+from ..vector_code import load, store, vector_code
 
 
 class Scratch(NamedTuple):
