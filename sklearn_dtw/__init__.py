@@ -23,7 +23,7 @@ from ._boundary.public import _new_instance as _new_instance
 from ._boundary.tagged_array import _tagged as _tagged
 from ._boundary.weighted_series import DroppedWeightsWarning, WeightedSeries
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "DTWAgglomerativeClustering",

@@ -25,8 +25,8 @@ _FEWEST_SERIES = 2 * LANES
 _FEWEST_CELLS_IN_ALL = 2**21
 # Series are sorted and searched in runs of this many, or more for each centre. A run stays in
 # the cache, and its sorting in one thread.
-_RUN_ROWS, _RUN_ROWS_A_CENTER = 4096, 128
-_CHUNK_SCALE = 2  # most cells are skipped
+_RUN_ROWS, _RUN_ROWS_A_CENTER = 2048, 64
+_CHUNK_SCALE = 8  # most cells are skipped
 
 _NO_MARGIN = 1.0, 0.0
 
@@ -184,7 +184,8 @@ def nearest_centers(
     """
     if not _skipping_pays(series, centers):
         return _from_whole_tables(series, centers, metric, n_jobs)
-    fast = in_float32(metric, centers)
+    # With one centre there is none to rule out.
+    fast = metric if exact_costs and len(centers) == 1 else in_float32(metric, centers)
     error = Error.of(fast, series, centers)
     out = Nearest(np.empty(len(series), np.int64), np.empty(len(series)))
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .._kernels.vector import LANES
-from .threads import count_threads, in_threads, interruptibly
+from .threads import all_in_threads, count_threads, interruptibly
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -24,7 +24,14 @@ PAIR_CELLS = 256
 LONG_CALL_CELLS = 2**29
 # A job of more chunks than this keeps all threads busy on its own.
 _CHUNKS_FOR_ALL_THREADS = 64
+# With this many jobs for each thread, the threads end at about the same time.
+_JOBS_A_THREAD = 4
 _LARGE_SCALE = 32
+
+
+def _even(count: int) -> int:
+    """Round a few chunks up to a power of two, which threads can share without a rest."""
+    return count if count > _CHUNKS_FOR_ALL_THREADS else 1 << (count - 1).bit_length()
 
 
 def chunks(cells: np.ndarray, scale: float = 1, multiple: int = LANES) -> list[slice]:
@@ -36,7 +43,7 @@ def chunks(cells: np.ndarray, scale: float = 1, multiple: int = LANES) -> list[s
     total = float(cells.sum()) + n * PAIR_CELLS
     if total <= size or n <= multiple:
         return [slice(0, n)]
-    count = min(int(total / size), n) + 1
+    count = _even(min(int(total / size), n) + 1)
     cuts = (cells + PAIR_CELLS).cumsum().searchsorted(np.arange(1, count) * (total / count))
     bounds = sorted({0, *(cuts // multiple * multiple).tolist(), n})
     return [slice(start, stop) for start, stop in pairwise(bounds)]
@@ -64,7 +71,7 @@ def run(
     `scale` is the one that the tasks were cut to.
     """
     if len(tasks) > 1 and not is_small(cells) and (n_threads := count_threads(n_jobs)) > 1:
-        return list(in_threads(function, tasks, n_threads))
+        return all_in_threads(function, tasks, min(n_threads, len(tasks)))
     if cells > len(tasks) * scale * CHUNK_CELLS + LONG_CALL_CELLS:  # some could not be cut
         return [interruptibly(function, task) for task in tasks]
     return [function(task) for task in tasks]
@@ -99,9 +106,10 @@ def side_by_side(
 ) -> list[Result]:
     """Run jobs whose steps have about `cells` each, and tell each job its own `n_jobs`.
 
-    Small jobs get a thread each. Large ones take turns, and use all threads.
+    Small or many jobs get a thread each. A few large ones take turns, and use all threads.
     """
-    if len(tasks) == 1 or not is_small(cells, _CHUNKS_FOR_ALL_THREADS):
+    is_large = not is_small(cells, _CHUNKS_FOR_ALL_THREADS)
+    if len(tasks) == 1 or (is_large and len(tasks) < _JOBS_A_THREAD * count_threads(n_jobs)):
         return [function(task, n_jobs) for task in tasks]
     return run(lambda task: function(task, 1), tasks, n_jobs, len(tasks) * cells, np.inf)
 

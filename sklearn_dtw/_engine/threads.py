@@ -5,7 +5,7 @@ starts its own, so no thread outlives its work, and a forked child inherits none
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Thread
 from typing import Any, TypeVar
@@ -53,6 +53,37 @@ def in_threads(
             yield _result(pending.popleft())
     finally:  # after an error or Ctrl-C, the rest is not started
         executor.shutdown(wait=False, cancel_futures=True)
+
+
+def all_in_threads(
+    function: Callable[[Any], Result], tasks: Sequence[Any], n_threads: int
+) -> list[Result]:
+    """Return the function's results for short tasks.
+
+    Each thread takes one task after another, since waking the caller for each would take long.
+    """
+    results: list[Any] = [None] * len(tasks)
+    waiting = deque(enumerate(tasks))
+
+    def work(_: int) -> None:
+        try:
+            while task := _next_of(waiting):
+                results[task[0]] = function(task[1])
+        finally:
+            waiting.clear()
+
+    try:
+        list(in_threads(work, range(n_threads), n_threads))
+    finally:  # after an error or Ctrl-C, the rest is not started
+        waiting.clear()
+    return results
+
+
+def _next_of(waiting: deque[tuple[int, Any]]) -> tuple[int, Any] | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def interruptibly(function: Callable[..., Result], *arguments: Any) -> Result:

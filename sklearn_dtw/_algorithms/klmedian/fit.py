@@ -107,11 +107,13 @@ def _try(
     data: Weighted, length: int, effort: Effort, centers: list[np.ndarray], job: Job
 ) -> Clustering:
     rule = ShortMedian(length, job)
+    rule.exact_costs = False  # these only rank the starts
     return lloyd(assign(data, centers, rule), rule, effort.brief())
 
 
 def _finish(length: int, effort: Effort, start: Clustering, job: Job) -> Clustering:
-    return lloyd(start, ShortMedian(length, job), effort)
+    rule = ShortMedian(length, job)
+    return lloyd(rule.label(start.data, start.centers, start).after(start.n_iter), rule, effort)
 
 
 def _refine_best(
