@@ -6,7 +6,7 @@ a few roundings of 1 and of itself, and a sum over a path by one more rounding a
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from .collection import Collection
 from .metric import Metric
 
 _ROUNDING = 2.0**-24
+# Nearer to zero than this, in scaled units, squares could vanish.
+_LEAST_REACH = 1e-10
 # A cost is trusted if the rounding of the values cannot move it by more than this share.
 _TRUSTED = 1e-4
 # The same for a cost that only steers a search.
@@ -22,26 +24,35 @@ ROUGH = 1e-2
 _LARGEST_COST = 1e13
 
 
-def in_float32(metric: Metric, side: Collection) -> Metric:
+def in_float32(metric: Metric, side: Collection, middles: np.ndarray | None = None) -> Metric:
     """Return the metric for float32 pairs that have one series in `side`, if it has one.
 
+    By default, the `middles` that become zero are those of the channels' ranges.
     Powers other than 1 and 2 would soon leave the range of float32, and stay in float64.
     """
     if metric.p not in (1, 2):
         return metric
     values = side.values if len(side.values) == side.lengths.sum() else side.compact().values
     low, high = values.min(axis=0), values.max(axis=0)
-    reach = float((high - low).max()) / 2
+    middles = (low + high) / 2 if middles is None else middles
+    reach = float(np.maximum(high - middles, middles - low).max())
     if not 1e-100 < reach < 1e100 or metric.penalty > _LARGEST_COST * reach**metric.p:
         return metric
-    return metric._replace(middles=tuple(((low + high) / 2).tolist()), reach=reach)
+    return metric._replace(middles=tuple(middles.tolist()), reach=reach)
+
+
+def reaches(series: Collection, metric: Metric) -> np.ndarray:
+    """Return how far each series lies from zero, in scaled units."""
+    series = series.compact()
+    sizes = np.abs(series.values - metric.middles).max(axis=1) / metric.reach
+    return np.maximum(np.maximum.reduceat(sizes, series.starts), _LEAST_REACH)
 
 
 class Error(NamedTuple):
     """A computed cost c is within ``share * c + floor`` of the true one, if under `largest`."""
 
     share: float
-    floor: float
+    floor: Any  # a float, or one for each cost
     largest: float
 
     @classmethod
@@ -56,6 +67,10 @@ class Error(NamedTuple):
         # For any t, (d + slip) ** 2 is at most (1 + t) * d ** 2 + (1 + 1 / t) * slip ** 2.
         floor = n_cells * (1 + 1 / _TRUSTED) * slip**2
         return cls(share + _TRUSTED, floor * unit, _LARGEST_COST * unit)
+
+    def within(self, reach: np.ndarray, metric: Metric) -> "Error":
+        """Return the smaller error of pairs of which one series has a `reach` under 1."""
+        return self._replace(floor=self.floor * reach**metric.p)
 
     @property
     def margin(self) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from joblib.parallel import get_active_backend
 
 from .collection import Collection
 from .distances import listed_costs, tile_costs
-from .float32 import Error, in_float32
+from .float32 import Error, in_float32, reaches
 from .limits import check_all_pairs, check_matrix, check_search, pair_cells
 from .metric import Metric
 from .parallel import PAIR_CELLS, chunks, in_chunks, in_length_order, is_small
@@ -35,15 +35,28 @@ class _Side(NamedTuple):
     series: Collection
 
 
+def _doubtful_pairs(
+    costs: np.ndarray, rows: Collection, columns: Collection, metric: Metric, diagonal: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows and columns of the costs that float32 could not measure."""
+    error = Error.of(metric, rows, columns)
+    doubtful = error.is_doubtful(costs)
+    places = np.flatnonzero(np.triu(doubtful, 1) if diagonal else doubtful)
+    down, across = np.divmod(places, len(columns))
+    if len(places):  # small series beside large ones have errors as small
+        reach = np.minimum(reaches(rows, metric)[down], reaches(columns, metric)[across])
+        still = error.within(reach, metric).is_doubtful(costs[down, across])
+        down, across = down[still], across[still]
+    return down, across
+
+
 def _tile(rows: Collection, columns: Collection, metric: Metric, diagonal: bool) -> np.ndarray:
     costs = tile_costs(rows, columns, metric, diagonal)
-    if metric.middles is not None:  # the few costs that float32 cannot measure are taken again
-        doubtful = Error.of(metric, rows, columns).is_doubtful(costs)
-        places = np.flatnonzero(np.triu(doubtful, 1) if diagonal else doubtful)
-        if 2 * len(places) > costs.size:
+    if metric.middles is not None:
+        down, across = _doubtful_pairs(costs, rows, columns, metric, diagonal)
+        if 2 * len(down) > costs.size:
             costs = tile_costs(rows, columns, metric.in_float64(), diagonal)
-        elif len(places):
-            down, across = np.divmod(places, len(columns))
+        elif len(down):
             pairs = rows.take(down), columns.take(across)
             costs[down, across] = listed_costs(*pairs, metric.in_float64(), 1)
     if diagonal:
@@ -111,7 +124,9 @@ def pairwise_distances(
     longest = int(first.lengths.max()), int(other.lengths.max())
     cells = shape[0] * shape[1] * metric.cells(*longest) * first.n_channels
     if dtype == np.float32 and cells > _FEWEST_FLOAT32_CELLS:
-        metric = in_float32(metric, other)
+        # Around the median, a few large series leave the many small ones their digits.
+        middles = np.median(other.values[other.starts + other.lengths // 2], axis=0)
+        metric = in_float32(metric, other, middles)
     if max(shape) <= _MAX_TILE_SIDE and is_small(cells):
         advance(shape[0] * shape[1])
         return np.ascontiguousarray(_tile(first, other, metric, second is None), dtype)

@@ -66,6 +66,14 @@ def test_searches_equal_float64(n_channels, p, banded, penalty, seed, window, un
     assert_allclose(graph.data.reshape(-1, 3), np.sort(expected)[:, :3], rtol=1e-12)
 
 
+@pytest.mark.parametrize("p", [1, 2])
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_small_series_keep_their_digits_beside_large_ones(rng, p, offset):
+    X = [offset + x * 10 ** rng.uniform(-25, 5) for x in walks(rng, rng.integers(20, 40, 80))]
+    found = pairwise_dtw(X, p=p, dtype=np.float32)
+    assert_allclose(found, pairwise_dtw(X, p=p), rtol=1e-5)
+
+
 @pytest.mark.parametrize("distance", [1e7, 1e12])
 def test_groups_are_told_apart_beside_one_that_is_far_away(rng, distance):
     y = np.arange(120) % 4
