@@ -14,8 +14,11 @@ from .ordering import label_order
 from .parallel import chunks, map_chunks, run
 from .paths import path_cells
 
-# Speed only: a smaller job is done in float64 before float32 would be set up.
+# These constants are for speed, but decide which steps share float32, and so can nudge a centre.
+# A smaller job is done in float64 before float32 would be set up.
 _FEWEST_FLOAT32_CELLS = 2**23
+_CHUNK_SCALE = 4  # most cells are skipped
+
 _NO_RATES, _NO_FLAGS, _NO_PRICES = np.empty(0), np.empty(0, bool), np.empty((0, 4))
 
 
@@ -97,7 +100,7 @@ def aligned_sums(
         costs[order[part]] = _align(near, own, metric, own_sums)
         return steps, own_sums
 
-    for steps, own_sums in map_chunks(add_up, cells[order], n_jobs, multiple=metric.n_lanes):
+    for steps, own_sums in map_chunks(add_up, cells[order], n_jobs, _CHUNK_SCALE, metric.n_lanes):
         sums[steps] += own_sums
     return sums, costs
 
@@ -127,7 +130,7 @@ def descend(
     sums, prices = np.zeros((*centers.values.shape, 2)), np.zeros((len(centers.values), 4))
     # A vector of float32 holds two minibatches. If they were of one centre, the second would
     # not meet it moved. So centres take turns, each at a pace that ends them all together.
-    groups = chunks(np.bincount(visits.labels, cells), multiple=max(metric.n_lanes // size, 1))
+    groups = chunks(np.bincount(visits.labels, cells), _CHUNK_SCALE, max(metric.n_lanes // size, 1))
     turns = -(n_later + 0.5) / counts[labels]
 
     def take_steps(steps: np.ndarray) -> None:
@@ -140,8 +143,8 @@ def descend(
     def walk(group: slice) -> None:
         low, high = labels.searchsorted((group.start, group.stop))
         steps = low + turns[low:high].argsort(stable=True)
-        for part in chunks(cells[steps * size] * size, multiple=2):
+        for part in chunks(cells[steps * size] * size, _CHUNK_SCALE, multiple=2):
             take_steps(steps[part])
 
-    run(walk, groups, n_jobs, cells.sum())
+    run(walk, groups, n_jobs, cells.sum(), _CHUNK_SCALE)
     return prices[:, :2]

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..._engine.collection import Collection
 from ..._engine.limits import check_alignments
 from ..._engine.metric import Metric
@@ -83,29 +81,25 @@ class KMeans(Method):
         return _polished(lloyd(assign(data, list(given), rule), rule, self.effort), rule)
 
     def _fit_once(self, data: Weighted, job: Job) -> Clustering:
-        k, length, mean = self.n_clusters, self.length(data, job.metric), self.mean
+        k, length = self.n_clusters, self.length(data, job.metric)
+        rule = _rule(self.mean, length, job)
         cells = job.metric.cells(data.median_length(), length) * data.series.n_channels
-        n_rows = k * int(
-            np.clip(_START_CELLS // (k * k * cells), _FEWEST_START_ROWS, _MOST_START_ROWS)
-        )
+        n_rows = k * min(max(_START_CELLS // (k * k * cells), _FEWEST_START_ROWS), _MOST_START_ROWS)
         if len(data) <= 1.5 * n_rows:
-            return _converge(data, self._best_start(data, length, job), mean, self.effort, job)
+            return _converge(self._best_start(data, length, job).after(0), rule, self.effort)
         rough = plus_plus(data, k, RoughMajorizeMinimize(length, job), greedy=False)
-        centers = self._best_start(_sample(rough, n_rows, job), length, job)
+        centers = self._best_start(_sample(rough, int(n_rows), job), length, job).centers
         if len(data) <= 2 * WORKING_ROWS * k:
-            return _converge(data, centers, mean, self.effort, job)
-        sample = _sample(rough, WORKING_ROWS * k, job)
-        settled = _converge(
-            sample, centers, mean, Effort(1, _WORKING_ROUNDS, self.effort.tol / 4), job
-        )
-        rule = (QuickMajorizeMinimize if mean == "ssg" else MajorizeMinimize)(length, job)
-        return lloyd(assign(data, settled.centers, rule), rule, self.effort)
+            return _converge(assign(data, centers, rule), rule, self.effort)
+        start = assign(_sample(rough, WORKING_ROWS * k, job), centers, rule)
+        settled = _converge(start, rule, Effort(1, _WORKING_ROUNDS, self.effort.tol / 4))
+        last = QuickMajorizeMinimize(length, job) if self.mean == "ssg" else rule
+        return lloyd(assign(data, settled.centers, last), last, self.effort)
 
-    def _best_start(self, sample: Weighted, length: int, job: Job) -> list[np.ndarray]:
+    def _best_start(self, sample: Weighted, length: int, job: Job) -> Clustering:
         cells = _ROUNDS * self.n_clusters * job.metric.cells(sample.series.lengths, length).sum()
         n_starts = self.effort.n_starts if self.n_clusters <= _MOST_CLUSTERS_TO_COMPARE else 1
-        starts = job.map(self._start, [(sample, length)] * n_starts, cells)
-        return best_of(starts).centers
+        return best_of(job.map(self._start, [(sample, length)] * n_starts, cells))
 
     def _start(self, task: tuple[Weighted, int], job: Job) -> Clustering:
         """Seed the centres, and run one short round."""
@@ -128,9 +122,6 @@ def _polished(state: Clustering, rule: CenterRule) -> Clustering:
     return step(state, QuickMajorizeMinimize(rule.length, rule.job)).after(state.n_iter)
 
 
-def _converge(
-    data: Weighted, centers: list[np.ndarray], mean: str, effort: Effort, job: Job
-) -> Clustering:
-    rule, steady = _rule(mean, len(centers[0]), job), RoughMajorizeMinimize(len(centers[0]), job)
-    state = lloyd(assign(data, centers, rule), rule, effort)
-    return _polished(swap_centers(state, rule, effort, steady), rule)
+def _converge(start: Clustering, rule: CenterRule, effort: Effort) -> Clustering:
+    steady = RoughMajorizeMinimize(rule.length, rule.job)
+    return _polished(swap_centers(lloyd(start, rule, effort), rule, effort, steady), rule)
