@@ -21,7 +21,7 @@ _SHORTEST_PIECE, _STEPS_PER_GAP_STEP = 256, 4
 
 # These change speed only: the cells that one value of a piece is worth for each donor, and
 # a chunk large enough that threads seldom wait for each other's small NumPy calls.
-_CELLS_PER_VALUE, _CHUNK_SCALE = 128, 4
+_CELLS_PER_VALUE, _CHUNK_SCALE = 128, 8
 _FEW_DONORS_READ, _MOST_DONORS_READ = 32, 128
 
 
