@@ -16,15 +16,9 @@ from .sources import classes
 SETS = """ItalyPowerDemand Plane SyntheticControl Trace ECG200 GunPoint CBF SwedishLeaf Epilepsy
 PenDigits GesturePebbleZ1""".split()  # noqa: SIM905
 # No constant of the product was chosen on these.
-HELD_OUT = [
-    "Beef",
-    "Coffee",
-    "ECGFiveDays",
-    "FaceFour",
-    "Lightning7",
-    "MedicalImages",
-    "TwoLeadECG",
-]
+HELD_OUT = """Beef BeetleFly Coffee ECGFiveDays FaceFour GunPointAgeSpan Lightning7 Meat
+MedicalImages ProximalPhalanxOutlineCorrect ProximalPhalanxTW SmoothSubspace Strawberry TwoLeadECG
+TwoPatterns_TRAIN""".split()  # noqa: SIM905
 
 
 def _ours(data, seed):
