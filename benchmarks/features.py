@@ -130,7 +130,7 @@ def _penalty(case):
     yield (
         "pairwise_dtw, penalty",
         calls,
-        partial(case.scaled, 2, partial(peers.penalised, penalty=_PENALTY)),
+        partial(case.scaled, 2, partial(peers.pairwise, penalty=_PENALTY)),
     )
     model = sd.DTWKMeans(_K, penalty=_PENALTY, random_state=0)
     kasba = partial(case.kasba, distance="adtw", warp_penalty=_PENALTY)

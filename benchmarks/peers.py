@@ -43,8 +43,7 @@ def _tslearn_band(radius):
 
 def pairwise(X, p=2, window=None, penalty=0):
     if penalty:
-        adtw = aeon.distances.adtw_pairwise_distance
-        return {"aeon": partial(adtw, channels_first(X), warp_penalty=penalty)}
+        return _penalised(X, penalty)
     length, single = max(map(len, X)), X[0].shape[1] == 1
     radius, equal = _radius(window, length), min(map(len, X)) == length
     if p not in (1, 2):
@@ -74,10 +73,12 @@ def pairwise(X, p=2, window=None, penalty=0):
     return calls
 
 
-def penalised(X, penalty):
+def _penalised(X, penalty):
     """Every peer that can charge for a step off the diagonal, on one channel and one length."""
     flat = np.ascontiguousarray(X[:, :, 0])
-    return pairwise(X, penalty=penalty) | {
+    adtw = aeon.distances.adtw_pairwise_distance
+    return {
+        "aeon": partial(adtw, channels_first(X), warp_penalty=penalty),
         "dtaidistance": partial(
             dtw.distance_matrix_fast, flat, penalty=math.sqrt(penalty), parallel=False
         ),
