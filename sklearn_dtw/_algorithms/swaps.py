@@ -12,7 +12,7 @@ from .._engine.pairwise import pairwise_distances
 from .job import Effort
 from .lloyd import CenterRule, Clustering, assign, lloyd, step
 from .seeding import plus_plus
-from .weighted import Weighted, draw_from_each, sample_rows
+from .weighted import Weighted, draw_from_each, weighted_sample
 
 # All constants here change results. The estimates only propose swaps, so they may be rough.
 # Members, and nearby centres, from which the price of removing a centre is estimated.
@@ -51,7 +51,7 @@ def _split(state: Clustering, label: int, rule: CenterRule) -> tuple[list[np.nda
     """Return two centres for one cluster, and an estimate of how far they lower the inertia."""
     rows = np.flatnonzero(state.labels == label)
     count = min(_SPLIT_ROWS * len(state.centers), _MOST_SPLIT_ROWS)
-    drawn, weights = sample_rows(state.data.weights[rows], count, rule.job.rng)
+    drawn, weights = weighted_sample(state.data.weights[rows], count, rule.job.rng)
     rows = rows[drawn]
     members = Weighted(state.data.series.take(rows), weights)
     halves = plus_plus(members, 2, rule, greedy=True)

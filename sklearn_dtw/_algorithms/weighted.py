@@ -29,7 +29,7 @@ def draw_from_each(
     return order[draw(scores[order], int(counts.sum()), rng)]
 
 
-def sample_rows(
+def weighted_sample(
     weights: np.ndarray, count: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return at most `count` rows, and weights under which they stand for all."""
@@ -68,7 +68,7 @@ class Weighted:
 
     def sample(self, count: int, rng: np.random.Generator) -> Weighted:
         """Return at most `count` rows that stand for all."""
-        rows, weights = sample_rows(self.weights, count, rng)
+        rows, weights = weighted_sample(self.weights, count, rng)
         return Weighted(self.series.take(rows), weights)
 
 

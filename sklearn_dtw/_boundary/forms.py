@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
@@ -49,8 +48,7 @@ class Layout(NamedTuple):
         """Return a buffer laid out like the input's in the input's dimensions."""
         values = values if self.has_channel_axis else values[:, 0]
         if self.is_ragged:
-            bounds = pairwise([*self.rows.starts.tolist(), len(values)])
-            return [values[start:stop] for start, stop in bounds]  # np.split is far slower
+            return list(Collection.end_to_end(values, self.rows.lengths))
         return self.tag(values.reshape(len(self.rows), -1, *values.shape[1:]))
 
     def tag(self, array: np.ndarray) -> np.ndarray:

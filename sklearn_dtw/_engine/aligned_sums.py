@@ -112,7 +112,6 @@ def descend(
     metric: Metric,
     n_jobs: int | None,
     n_priced: int = 0,
-    is_exact: bool = True,
 ) -> np.ndarray:
     """Move centres, in their buffer, by one subgradient step for each rate.
 
@@ -125,7 +124,7 @@ def descend(
     cells = path_cells(centers.lengths[visits.labels], visits.series, metric)
     counts = np.bincount(labels)
     n_later = counts.cumsum()[labels] - np.arange(1, len(labels) + 1)
-    if not is_exact and labels[0] != labels[-1]:
+    if labels[0] != labels[-1]:
         metric = _fastest(metric, centers, visits, cells.sum())
     sums, prices = np.zeros((*centers.values.shape, 2)), np.zeros((len(centers.values), 4))
     # A vector of float32 holds two minibatches. If they were of one centre, the second would

@@ -43,10 +43,10 @@ class Collection:
 
     @classmethod
     def of_array(cls, array: np.ndarray) -> Collection:
-        """Pack an array (n, length, channels) that has no padding."""
-        n, length, n_channels = array.shape
+        """Pack an array (..., length, channels) that has no padding."""
+        length, n_channels = array.shape[-2:]
         values = np.ascontiguousarray(array).reshape(-1, n_channels)
-        return cls.end_to_end(values, np.full(n, length))
+        return cls.end_to_end(values, np.full(len(values) // length, length))
 
     @classmethod
     def end_to_end(cls, values: np.ndarray, lengths: np.ndarray) -> Collection:

@@ -22,7 +22,7 @@ from sklearn_dtw._algorithms.gaps.trust import (
 )
 from sklearn_dtw._engine.collection import Collection
 from sklearn_dtw._engine.gaps.filling import interpolated
-from sklearn_dtw._engine.gaps.pieces import as_collection, find_gaps, map_pieces
+from sklearn_dtw._engine.gaps.pieces import find_gaps, map_pieces
 from sklearn_dtw._engine.metric import Metric
 
 
@@ -55,7 +55,7 @@ def test_pieces_hold_each_gap_once_with_both_its_edges(seed):
     def visit(pieces):
         piece, step, channel = pieces.places
         places = series.starts[pieces.rows[piece]] + pieces.first + step, channel
-        own_lines = interpolated(as_collection(pieces.x)).values.reshape(pieces.x.shape)
+        own_lines = interpolated(Collection.of_array(pieces.x)).values.reshape(pieces.x.shape)
         assert_allclose(own_lines[pieces.places], lines[places])
         counts[places] += 1
 
@@ -138,7 +138,7 @@ def test_the_best_blend(seed):
 def test_trust_follows_the_evidence_for_each_kind_of_gap(rng):
     x = np.zeros((1, 200, 1))
     x[0, [*range(16), 50, *range(100, 116)]] = np.nan
-    kinds = kinds_of(find_gaps(as_collection(x)), as_collection(x))
+    kinds = kinds_of(find_gaps(Collection.of_array(x)), Collection.of_array(x))
     errors, gaps = rng.standard_normal((N_METHODS, 900)), np.arange(900)
     errors[gaps % 3, gaps] = 0  # each kind has a method of its own that is exact
     far_apart = learned_trust(Evidence.of(errors, gaps, np.tile(kinds, 300)))[kinds]
@@ -149,7 +149,7 @@ def test_trials_hide_values_like_the_real_gaps(rng):
     X = np.array(walks(rng, [50] * 40))
     real = X[:1].copy()
     real[0, 7:19] = np.nan
-    series, truth, rows = make_trials(as_collection(X), as_collection(real))
+    series, truth, rows = make_trials(Collection.of_array(X), Collection.of_array(real))
     assert_array_equal(truth.padded(), X[rows])
     hidden = np.isnan(series.padded())
     assert_array_equal(series.padded()[~hidden], X[rows][~hidden])
@@ -165,7 +165,7 @@ def test_a_channel_is_kept_from_turning(sign, seed):
     whole = rng.random((3, 15, 1)).cumsum(axis=1) - 3
     x = np.where(rng.random(whole.shape) < 0.6, np.nan, whole)
     filled = np.where(np.isnan(x), whole + rng.standard_normal(x.shape), x)
-    found = sign * Rules.of(as_collection(sign * whole)).enforced(sign * filled, sign * x)
+    found = sign * Rules.of(Collection.of_array(sign * whole)).enforced(sign * filled, sign * x)
     assert_allclose(found[..., 0], list(map(naive.kept_rising, filled[..., 0], x[..., 0])))
 
 
@@ -173,7 +173,7 @@ def test_a_channel_is_kept_from_turning(sign, seed):
 def test_a_channel_keeps_its_sign(sign):
     training = sign * np.array([[[0.0, 4, -1, 4], [9, 9, 9, 9], [5, 5, 5, 5]]])
     x = sign * np.array([[[7.0, 7, 7, -1], [np.nan] * 4]])
-    found = Rules.of(as_collection(training)).enforced(np.nan_to_num(x, nan=-3 * sign), x)
+    found = Rules.of(Collection.of_array(training)).enforced(np.nan_to_num(x, nan=-3 * sign), x)
     assert (sign * found[0, 1]).tolist() == [0, 2, -3, -3]
 
 
@@ -182,13 +182,13 @@ def test_a_template_sets_its_members_levels_aside(seed):
     rng = np.random.default_rng(seed)
     X = 5 * np.sin(np.arange(20)) + rng.uniform(0, 9, (12, 1)) + rng.standard_normal((12, 20))
     X[:6][np.arange(20) < rng.integers(0, 12, (6, 1))] = np.nan
-    found = template_of(interpolated(as_collection(X[:, :, None])), np.ones(12))
+    found = template_of(interpolated(Collection.of_array(X[:, :, None])), np.ones(12))
     assert_allclose(found.ravel(), naive.template(X), atol=0.02)  # filled values count a little
 
 
 def test_variants_follow_the_members_main_variations(rng):
     X = rng.uniform(-1, 1, (30, 9)) * np.arange(1, 10)
-    template, *variants = variants_of(Members(as_collection(X[:, :, None]), np.zeros(30)))
+    template, *variants = variants_of(Members(Collection.of_array(X[:, :, None]), np.zeros(30)))
     assert_allclose(template.ravel(), X.mean(axis=0))
     up, down = np.reshape(variants - template, (2, 6, 9))
     assert_allclose(up, -down, atol=1e-12)

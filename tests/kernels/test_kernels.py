@@ -1,6 +1,7 @@
 """The vectorised routines against the naive ones. CI also runs these with bounds checks."""
 
 from functools import partial
+from unittest.mock import patch
 
 import naive
 import numpy as np
@@ -205,7 +206,9 @@ def test_subgradient_steps(is_exact, seed, length, window):
         sums, counts = naive.aligned_sums(center, X[8 * batch :][:8], np.ones(8), window)
         center -= np.minimum(rate, 1 / counts) * (counts * center - sums)
     visits = Assigned(Collection.of(X), labels, np.ones(48), guesses=rng.uniform(0, 500, 48))
-    descend(packed, visits, rates, check_metric(2, window), 1, is_exact=is_exact)
+    fewest_cells = np.inf if is_exact else 0
+    with patch("sklearn_dtw._engine.aligned_sums._FEWEST_FLOAT32_CELLS", fewest_cells):
+        descend(packed, visits, rates, check_metric(2, window), 1)
     assert_allclose(packed.values, np.concatenate(centers), atol=1e-10)
 
 

@@ -103,10 +103,11 @@ class Closer(NamedTuple):
             part = filled.take(series.with_gaps())
             mean, deviation = self.scaling
             is_scaled = _are_same(_moments(part.unfilled()), self.scaling)
+            packed = part.compact()
             filled.values[part.steps()] = np.where(
                 is_scaled.repeat(part.lengths, axis=0),
-                mean + deviation * standardized(part.compact(), True, True),
-                part.compact().values,
+                mean + deviation * standardized(packed, True, True),
+                packed.values,
             )
         return filled
 

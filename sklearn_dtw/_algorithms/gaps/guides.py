@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._engine.gaps.pieces import as_collection
+from ..._engine.collection import Collection
 from ..._engine.gaps.systems import solve_positive
 from ..._engine.gaps.warping import read_at, warp_times
 from ..._engine.metric import SLACK, Metric
@@ -104,7 +104,7 @@ def at_length(x: np.ndarray, length: int) -> np.ndarray:
     """Resample an array (..., step, channel)."""
     if length == x.shape[-2]:
         return x
-    return resampled(as_collection(x), length).values.reshape(*x.shape[:-2], length, -1)
+    return resampled(Collection.of_array(x), length).values.reshape(*x.shape[:-2], length, -1)
 
 
 def sketched(x: np.ndarray, length: int) -> np.ndarray:
@@ -123,7 +123,10 @@ def warped(
     x, sketches = sketched(x, n_steps), at_length(donors, n_steps)
     misses = (sketches - zeroed(x)[:, None]).reshape(n, m, -1)
     unwarped = SLACK * (np.square(misses, out=misses) @ ~np.isnan(x).reshape(n, -1, 1)).ravel()
-    pairs, guides = (as_collection(sketches), as_collection(x).take(rows)), as_collection(donors)
+    pairs, guides = (
+        (Collection.of_array(sketches), Collection.of_array(x).take(rows)),
+        Collection.of_array(donors),
+    )
     for stiffness in stiffnesses:
         penalties = stiffness * variances[rows]
         times = warp_times(*pairs, metric.shortened(n_steps / length), penalties, unwarped)

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..._engine.collection import Collection
 from ..._engine.gaps.filling import bridged, deviations, interpolated
-from ..._engine.gaps.pieces import Pieces, as_collection, find_gaps, map_pieces
+from ..._engine.gaps.pieces import Pieces, find_gaps, map_pieces
 from ..._engine.metric import Metric
 from ..job import stay_silent
 from .donors import worth_of
@@ -59,7 +59,7 @@ class Filler:
         worth = worth_of(x, pieces.same_stretch_of(self.were_seen), own[pieces.rows])
         metric = Metric(radius=self.metric.radius_for(pieces.series_length))
         guides = make_guides(x, levels / self.units, pool, worth, self.counts, metric)
-        series = as_collection(x)
+        series = Collection.of_array(x)
         each = series.take(np.tile(np.arange(len(x)), len(guides)))
         guides = guides.reshape(-1, series.n_channels)
         bent = bridged(each, guides).values

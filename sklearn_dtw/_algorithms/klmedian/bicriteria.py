@@ -9,7 +9,7 @@ from ..._engine.limits import check_closure
 from ..._engine.pairwise import pairwise_distances
 from ..job import Job
 from ..lloyd import Clustering
-from ..weighted import Weighted, sample_rows
+from ..weighted import Weighted, weighted_sample
 from .solvers import local_search
 from .update import ShortMedian
 
@@ -39,7 +39,7 @@ def _solve_closure(
 def k_routine(distances: np.ndarray, weights: np.ndarray, k: int, job: Job) -> np.ndarray:
     """Return up to 2k points that serve all points well under the closure."""
     size = sample_size(len(weights), k, MAX_CLOSURE)
-    first = _solve_closure(distances, *sample_rows(weights, size, job.rng), k, job)
+    first = _solve_closure(distances, *weighted_sample(weights, size, job.rng), k, job)
     far = _farthest(closure_to_nearest(distances, first), size)
     return np.union1d(first, _solve_closure(distances, far, weights[far], k, job))
 
@@ -56,7 +56,7 @@ def k_median(data: Weighted, k: int, rule: ShortMedian) -> Clustering:
     """Cluster the series around up to 4k simplified ones: the rough centres."""
     size = sample_size(len(data), k, MAX_SAMPLE)
     check_closure(sample_size(size, k, MAX_CLOSURE), FEWER_CLUSTERS)
-    near = _solve_simplified(data, *sample_rows(data.weights, size, rule.job.rng), k, rule)
+    near = _solve_simplified(data, *weighted_sample(data.weights, size, rule.job.rng), k, rule)
     first = rule.label(data, near)
     far = _farthest(first.costs, size)
     second = rule.label(data, _solve_simplified(data, far, data.weights[far], k, rule))

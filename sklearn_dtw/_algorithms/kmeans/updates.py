@@ -130,5 +130,5 @@ class Subgradient(CenterRule):
         visits = Assigned(
             members.series.take(rows), labels, np.ones(len(rows)), loosened(guesses, usual)
         )
-        options = job.metric, job.n_jobs, n_priced, self.rates is paper_rates
-        return centers, descend(centers, visits, np.concatenate(rates), *options)
+        prices = descend(centers, visits, np.concatenate(rates), job.metric, job.n_jobs, n_priced)
+        return centers, prices

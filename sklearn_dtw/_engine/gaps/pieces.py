@@ -69,12 +69,6 @@ class Pieces(NamedTuple):
         return resampled(stretches, n_steps).values.reshape(len(others), n_steps, -1)
 
 
-def as_collection(x: np.ndarray) -> Collection:
-    """Pack an array (..., steps, channels)."""
-    values = np.ascontiguousarray(x).reshape(-1, x.shape[-1])
-    return Collection.end_to_end(values, np.full(len(values) // x.shape[-2], x.shape[-2]))
-
-
 def _counted_off(sizes: np.ndarray) -> np.ndarray:
     """Return 0, 1, ... up to each size in turn."""
     return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
